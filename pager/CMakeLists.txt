@@ -1,0 +1,12 @@
+ogive_layer(ogive_pager
+  budget.c
+  buffer.c
+  checksum.c
+  page.c
+  region.c
+  status.c
+)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(ogive_pager PRIVATE checksum_avx2.c)
+  set_source_files_properties(checksum_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()

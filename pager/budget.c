@@ -1,0 +1,20 @@
+#include "pager/budget.h"
+
+void og_budget_charge(og_budget *budget, size_t bytes) {
+    atomic_fetch_add(&budget->used_bytes, bytes);
+    while (atomic_load(&budget->used_bytes) > budget->limit_bytes && budget->reclaim &&
+           budget->reclaim(budget->reclaim_context)) {
+    }
+}
+
+bool og_budget_try_charge(og_budget *budget, size_t bytes) {
+    size_t used = atomic_load(&budget->used_bytes);
+    while (used + bytes <= budget->limit_bytes)
+        if (atomic_compare_exchange_weak(&budget->used_bytes, &used, used + bytes))
+            return true;
+    return false;
+}
+
+void og_budget_release(og_budget *budget, size_t bytes) {
+    atomic_fetch_sub(&budget->used_bytes, bytes);
+}

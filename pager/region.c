@@ -1,0 +1,95 @@
+#include "pager/region.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A huge page is resident from its first touch, so a region that fills gradually starts on small
+ * pages, and uses huge ones only if it is large enough for the rounding not to matter. */
+#define SMALL_PAGES_PREFIX_BYTES OG_HUGE_PAGE_BYTES
+#define HUGE_RESERVATION_BYTES (32 * OG_MIB)
+#define CHARGE_STEP_BYTES (32 * OG_KIB)
+
+/* Maps `size` bytes, on a huge-page boundary if they can fill one. */
+static void *map(size_t size) {
+    const size_t slack = size >= OG_HUGE_PAGE_BYTES ? OG_HUGE_PAGE_BYTES : 0;
+    size = og_round_up(size, (size_t)getpagesize());
+    uint8_t *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    if (slack == 0)
+        return start;
+    const size_t lead = og_round_up((uintptr_t)start, slack) - (uintptr_t)start;
+    if (lead > 0)
+        munmap(start, lead);
+    munmap(start + lead + size, slack - lead);
+    (void)madvise(start + lead, size, MADV_NOHUGEPAGE);
+    return start + lead;
+}
+
+static og_status allocate(og_region *region, og_budget *budget, size_t size) {
+    *region = (og_region){0};
+    void *data = size >= OG_MAPPED_REGION_BYTES ? map(size) : calloc(1, og_max(size, 1));
+    if (!data)
+        return og_fail_memory();
+    *region = (og_region){.data = data, .size = size, .budget = budget};
+    return OG_OK;
+}
+
+static void charge_up_to(og_region *region, size_t bytes) {
+    og_budget_charge(region->budget, bytes - region->charged_bytes);
+    region->charged_bytes = bytes;
+}
+
+og_status og_region_new(og_region *region, og_budget *budget, size_t size) {
+    OG_TRY(allocate(region, budget, size));
+    charge_up_to(region, size);
+    if (size >= OG_HUGE_PAGE_BYTES)
+        (void)madvise(region->data, size, MADV_HUGEPAGE);
+    return OG_OK;
+}
+
+og_status og_region_reserve(og_region *region, og_budget *budget, size_t size) {
+    OG_TRY(allocate(region, budget, size));
+    if (size >= HUGE_RESERVATION_BYTES)
+        (void)madvise((uint8_t *)region->data + SMALL_PAGES_PREFIX_BYTES,
+                      size - SMALL_PAGES_PREFIX_BYTES, MADV_HUGEPAGE);
+    return OG_OK;
+}
+
+void og_region_use(og_region *region, size_t prefix_bytes) {
+    if (OG_LIKELY(prefix_bytes <= region->charged_bytes))
+        return;
+    const bool huge =
+        region->size >= HUGE_RESERVATION_BYTES && prefix_bytes > SMALL_PAGES_PREFIX_BYTES;
+    const size_t step = huge ? OG_HUGE_PAGE_BYTES : CHARGE_STEP_BYTES;
+    charge_up_to(region, og_min(og_round_up(prefix_bytes, step), region->size));
+}
+
+og_status og_region_grow(og_region *region, og_budget *budget, size_t size) {
+    if (size <= region->size)
+        return OG_OK;
+    og_region larger;
+    OG_TRY(og_region_new(&larger, budget, og_max(size, region->size + region->size / 2)));
+    og_copy(larger.data, region->data, region->size);
+    og_region_free(region);
+    *region = larger;
+    return OG_OK;
+}
+
+void og_region_discharge(og_region *region) {
+    og_budget_release(region->budget, region->charged_bytes);
+    region->charged_bytes = 0;
+}
+
+void og_region_free(og_region *region) {
+    if (!region->data)
+        return;
+    if (region->size >= OG_MAPPED_REGION_BYTES)
+        munmap(region->data, region->size);
+    else
+        free(region->data);
+    og_region_discharge(region);
+    *region = (og_region){0};
+}

@@ -1,0 +1,2 @@
+add_library(ogive_test_support STATIC random.c scratch.c)
+target_link_libraries(ogive_test_support PUBLIC ogive_internal PkgConfig::CMOCKA)
