@@ -4,10 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A huge page is resident from its first touch, so a region that fills gradually starts on small
- * pages, and uses huge ones only if it is large enough for the rounding not to matter. */
+/* A huge page is resident from its first touch, so a reservation starts on small pages. */
 #define SMALL_PAGES_PREFIX_BYTES OG_HUGE_PAGE_BYTES
-#define HUGE_RESERVATION_BYTES (32 * OG_MIB)
 #define CHARGE_STEP_BYTES (32 * OG_KIB)
 
 /* Maps `size` bytes, on a huge-page boundary if they can fill one. */
@@ -52,7 +50,7 @@ og_status og_region_new(og_region *region, og_budget *budget, size_t size) {
 
 og_status og_region_reserve(og_region *region, og_budget *budget, size_t size) {
     OG_TRY(allocate(region, budget, size));
-    if (size >= HUGE_RESERVATION_BYTES)
+    if (size >= OG_HUGE_RESERVATION_BYTES)
         (void)madvise((uint8_t *)region->data + SMALL_PAGES_PREFIX_BYTES,
                       size - SMALL_PAGES_PREFIX_BYTES, MADV_HUGEPAGE);
     return OG_OK;
@@ -62,7 +60,7 @@ void og_region_use(og_region *region, size_t prefix_bytes) {
     if (OG_LIKELY(prefix_bytes <= region->charged_bytes))
         return;
     const bool huge =
-        region->size >= HUGE_RESERVATION_BYTES && prefix_bytes > SMALL_PAGES_PREFIX_BYTES;
+        region->size >= OG_HUGE_RESERVATION_BYTES && prefix_bytes > SMALL_PAGES_PREFIX_BYTES;
     const size_t step = huge ? OG_HUGE_PAGE_BYTES : CHARGE_STEP_BYTES;
     charge_up_to(region, og_min(og_round_up(prefix_bytes, step), region->size));
 }
@@ -76,6 +74,10 @@ og_status og_region_grow(og_region *region, og_budget *budget, size_t size) {
     og_region_free(region);
     *region = larger;
     return OG_OK;
+}
+
+void og_region_discard(void *start, size_t size) {
+    (void)madvise(start, size, MADV_DONTNEED);
 }
 
 void og_region_discharge(og_region *region) {

@@ -9,6 +9,9 @@
 
 #define OG_HUGE_PAGE_BYTES (2 * OG_MIB)
 
+/* A reservation of at least this size uses huge pages: the rounding no longer matters. */
+#define OG_HUGE_RESERVATION_BYTES (32 * OG_MIB)
+
 /* A region of at least this size is a mapping, and so aligned for direct I/O. */
 #define OG_MAPPED_REGION_BYTES (32 * OG_KIB)
 
@@ -30,6 +33,9 @@ void og_region_use(og_region *region, size_t prefix_bytes);
 /* Makes a region from og_region_new(), or an empty one, at least `size` long, with room to spare.
  * The contents are kept but may move. */
 og_status og_region_grow(og_region *region, og_budget *budget, size_t size);
+
+/* Gives part of a reservation's memory back to the system. Its addresses stay reserved. */
+void og_region_discard(void *start, size_t size);
 
 /* Stops charging for a region whose bytes no longer take our memory. */
 void og_region_discharge(og_region *region);

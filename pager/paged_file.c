@@ -1,0 +1,206 @@
+#include "pager/paged_file.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+void og_paged_file_init(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
+                        uint32_t page_count) {
+    *file = (og_paged_file){.pager = pager, .id = id, .page_count = page_count};
+    file->first_page_id = og_page_cache_new_ids(&pager->cache, page_count);
+    (void)snprintf(file->name, sizeof file->name, "%s", name);
+}
+
+void og_paged_file_destroy(og_paged_file *file) {
+    og_pager *pager = file->pager;
+    if (!pager)
+        return;
+    pthread_mutex_lock(&pager->mutex);
+    if (file->file.folder)
+        og_lru_remove(&pager->open_files, &file->link);
+    pthread_mutex_unlock(&pager->mutex);
+    og_file_close(&file->file);
+    if (file->was_opened)
+        og_page_cache_forget(&pager->cache, file->first_page_id, file->page_count);
+}
+
+/* ---- Descriptors ---- */
+
+static bool is_unused(og_lru_link *link) {
+    return OG_CONTAINER_OF(link, og_paged_file, link)->users == 0;
+}
+
+static og_status open_descriptor(og_paged_file *file, bool may_pass_limit) {
+    og_pager *pager = file->pager;
+    while (pager->open_files.count >= pager->open_file_limit) {
+        og_lru_link *victim = og_lru_evict(&pager->open_files, is_unused);
+        if (!victim && !may_pass_limit)
+            return OG_BUSY;
+        if (!victim)
+            break;
+        og_file_close(&OG_CONTAINER_OF(victim, og_paged_file, link)->file);
+    }
+    const og_status status =
+        og_file_open(&file->file, &pager->folder, file->name, OG_FILE_READ_PAGES);
+    if (status == OG_NOT_FOUND)
+        return og_fail_damage(&pager->folder, file->name, "the file is missing");
+    OG_TRY(status);
+    og_lru_add(&pager->open_files, &file->link);
+    file->was_opened = true;
+    return OG_OK;
+}
+
+static og_status acquire(og_paged_file *file, bool may_pass_limit) {
+    pthread_mutex_lock(&file->pager->mutex);
+    const og_status status = file->file.folder ? OG_OK : open_descriptor(file, may_pass_limit);
+    if (status == OG_OK) {
+        file->users++;
+        og_lru_touch(&file->link);
+    }
+    pthread_mutex_unlock(&file->pager->mutex);
+    return status;
+}
+
+static void release(og_paged_file *file) {
+    pthread_mutex_lock(&file->pager->mutex);
+    file->users--;
+    pthread_mutex_unlock(&file->pager->mutex);
+}
+
+og_status og_paged_file_check_size(og_paged_file *file) {
+    OG_TRY(acquire(file, true));
+    uint64_t size = 0;
+    const og_status status = og_file_size(&file->file, &size);
+    release(file);
+    OG_TRY(status);
+    if (size != file->page_count * OG_PAGE_BYTES)
+        return og_fail_damage(&file->pager->folder, file->name,
+                              "the file has %" PRIu64 " bytes and should have %zu", size,
+                              file->page_count * OG_PAGE_BYTES);
+    return OG_OK;
+}
+
+/* ---- Reading ---- */
+
+static og_status verify(const og_paged_file *file, const og_page_type *type, uint32_t number,
+                        const uint8_t *page, const og_read *read) {
+    if ((number + (uint64_t)1) * OG_PAGE_BYTES > read->offset + read->done_bytes)
+        return og_fail_page(file, number, "is past the end of the file");
+    if (!og_page_is_intact(page, file->id, number))
+        return og_fail_page(file, number, "fails its checksum");
+    if (type->is_valid && !type->is_valid(page))
+        return og_fail_page(file, number, "is malformed");
+    return OG_OK;
+}
+
+og_status og_paged_file_read(og_paged_file *file, const og_page_type *type, uint32_t first,
+                             uint32_t count, uint8_t *pages) {
+    OG_TRY(acquire(file, true));
+    struct iovec part = {pages, count * OG_PAGE_BYTES};
+    og_read read = {.part_count = 1, .parts = &part, .offset = first * OG_PAGE_BYTES};
+    const og_status status = og_file_finish_read(&file->file, &read);
+    release(file);
+    OG_TRY(status);
+    for (uint32_t i = 0; i < count; i++)
+        OG_TRY(verify(file, type, first + i, pages + i * OG_PAGE_BYTES, &read));
+    return OG_OK;
+}
+
+/* The pages of one fetch that the cache lacks, and the reads that will bring them. */
+typedef struct fetch {
+    og_page_request *missing[OG_FETCH_PAGES];
+    uint8_t *frames[OG_FETCH_PAGES];
+    struct iovec parts[OG_FETCH_PAGES];
+    og_read reads[OG_FETCH_PAGES];
+    size_t frame_count, planned_count, read_count;
+} fetch;
+
+static og_status plan_reads(fetch *work) {
+    for (size_t i = 0; i < work->frame_count; i++) {
+        const og_page_request *request = work->missing[i];
+        work->parts[i] = (struct iovec){work->frames[i], OG_PAGE_BYTES};
+        if (i > 0 && work->missing[i - 1]->file == request->file &&
+            work->missing[i - 1]->number + 1 == request->number) {
+            work->reads[work->read_count - 1].part_count++;
+        } else {
+            const og_status status = acquire(request->file, i == 0);
+            if (status != OG_OK)
+                return i == 0 ? status : OG_OK;
+            work->reads[work->read_count++] = (og_read){.fd = request->file->file.fd,
+                                                        .part_count = 1,
+                                                        .parts = &work->parts[i],
+                                                        .offset = request->number * OG_PAGE_BYTES};
+        }
+        work->planned_count++;
+    }
+    return OG_OK;
+}
+
+/* Publishes the pages that arrived whole. Returns what became of the first. */
+static og_status finish_reads(fetch *work, og_page_cache *cache) {
+    og_status first_status = OG_OK;
+    size_t next = 0;
+    for (og_read *read = work->reads; read < work->reads + work->read_count; read++) {
+        og_paged_file *file = work->missing[next]->file;
+        const size_t end = next + (size_t)read->part_count;
+        const og_status read_status =
+            first_status == OG_OK ? og_file_finish_read(&file->file, read) : first_status;
+        release(file);
+        for (; next < end; next++) {
+            og_page_request *request = work->missing[next];
+            og_status status = first_status != OG_OK ? first_status : read_status;
+            if (status == OG_OK)
+                status = verify(file, request->type, request->number, work->frames[next], read);
+            if (status == OG_OK)
+                request->page = og_page_cache_publish(cache, work->frames[next],
+                                                      file->first_page_id + request->number,
+                                                      request->type->rank);
+            else
+                og_page_cache_return(cache, work->frames[next]);
+            if (next == 0)
+                first_status = status;
+        }
+    }
+    return first_status;
+}
+
+static og_status read_missing(fetch *work, og_pager *pager, size_t missing_count) {
+    work->planned_count = work->read_count = 0;
+    OG_TRY(og_page_cache_take(&pager->cache, work->frames, missing_count, &work->frame_count));
+    const og_status status = plan_reads(work);
+    for (size_t i = work->planned_count; i < work->frame_count; i++)
+        og_page_cache_return(&pager->cache, work->frames[i]);
+    OG_TRY(status);
+    og_pager_read_together(pager, work->reads, work->read_count);
+    return finish_reads(work, &pager->cache);
+}
+
+og_status og_pages_fetch(og_page_request *requests, size_t count) {
+    assert(count > 0 && count <= OG_FETCH_PAGES);
+    og_pager *pager = requests->file->pager;
+    fetch work;
+    size_t missing_count = 0;
+    for (og_page_request *request = requests; request < requests + count; request++) {
+        request->page =
+            og_page_cache_pin(&pager->cache, request->file->first_page_id + request->number);
+        if (!request->page)
+            work.missing[missing_count++] = request;
+    }
+    const og_status status = missing_count > 0 ? read_missing(&work, pager, missing_count) : OG_OK;
+    if (requests->page)
+        return OG_OK;
+    assert(status != OG_OK);
+    for (og_page_request *request = requests; request < requests + count; request++) {
+        og_page_cache_unpin(&pager->cache, request->page);
+        request->page = NULL;
+    }
+    return status;
+}
+
+og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint32_t number,
+                            const uint8_t **page) {
+    og_page_request request = {.file = file, .type = type, .number = number};
+    const og_status status = og_pages_fetch(&request, 1);
+    *page = request.page;
+    return status;
+}

@@ -1,0 +1,65 @@
+/* Reading an immutable file of checksummed pages, through the page cache or past it. A descriptor
+ * is opened when needed and closed when others need the room, so a store may have any number. */
+#ifndef OG_PAGER_PAGED_FILE_H
+#define OG_PAGER_PAGED_FILE_H
+
+#include "pager/pager.h"
+
+typedef struct og_paged_file {
+    uint64_t first_page_id;
+    og_pager *pager;
+    uint64_t id; /* random; seeds the checksums */
+    uint32_t page_count;
+    uint32_t users; /* of the descriptor */
+    bool was_opened;
+    og_file file;
+    og_lru_link link;
+    char name[OG_FILE_NAME_BYTES];
+} og_paged_file;
+
+/* What a page should be. Its checksum shows that we wrote it; `is_valid` makes sure that even a
+ * forged one is safe to search. Both are checked once, as it is read. */
+typedef struct og_page_type {
+    og_page_rank rank;
+    bool (*is_valid)(const uint8_t *page); /* NULL if any bytes are */
+} og_page_type;
+
+typedef struct og_page_request {
+    og_paged_file *file;
+    const og_page_type *type;
+    uint32_t number;
+    const uint8_t *page; /* the answer, pinned */
+} og_page_request;
+
+/* The most requests in one og_pages_fetch(). */
+#define OG_FETCH_PAGES OG_QUEUE_DEPTH
+
+/* Touches no file. */
+void og_paged_file_init(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
+                        uint32_t page_count);
+void og_paged_file_destroy(og_paged_file *file);
+
+/* The cached page, or NULL. Only inside an epoch. */
+static inline const uint8_t *og_paged_file_find(const og_paged_file *file, uint32_t number) {
+    return og_page_cache_find(&file->pager->cache, file->first_page_id + number);
+}
+
+/* Pins pages of one pager, with the reads of the missing ones in flight together and neighbours
+ * sharing a request. It answers the first request or fails, pinning nothing. A later one is left
+ * NULL if memory or descriptors run short, or if its read fails: ask again to learn why. */
+og_status og_pages_fetch(og_page_request *requests, size_t count);
+
+og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint32_t number,
+                            const uint8_t **page);
+
+/* Reads pages into aligned memory in one request, leaving the cache alone. */
+og_status og_paged_file_read(og_paged_file *file, const og_page_type *type, uint32_t first,
+                             uint32_t count, uint8_t *pages);
+
+/* Fails unless the file exists and is as long as it should be. */
+og_status og_paged_file_check_size(og_paged_file *file);
+
+#define og_fail_page(file, number, what)                                                           \
+    og_fail_damage(&(file)->pager->folder, (file)->name, "page %u %s", (unsigned)(number), what)
+
+#endif

@@ -1,0 +1,70 @@
+#include "pager/uring.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <liburing.h>
+#include <sched.h>
+#include <stdlib.h>
+
+int og_uring_open(const og_file_ops *ops, void **queue) {
+    (void)ops;
+    struct io_uring *ring = malloc(sizeof *ring);
+    if (!ring)
+        return -ENOMEM;
+    const int result = io_uring_queue_init(OG_QUEUE_DEPTH, ring, 0);
+    if (result < 0) {
+        free(ring);
+        return result;
+    }
+    *queue = ring;
+    return 0;
+}
+
+void og_uring_close(const og_file_ops *ops, void *queue) {
+    (void)ops;
+    io_uring_queue_exit(queue);
+    free(queue);
+}
+
+static size_t reap(struct io_uring *ring, og_read *reads) {
+    size_t count = 0;
+    struct io_uring_cqe *completion = NULL;
+    while (io_uring_peek_cqe(ring, &completion) == 0) {
+        reads[completion->user_data].done_bytes = completion->res > 0 ? (size_t)completion->res : 0;
+        io_uring_cqe_seen(ring, completion);
+        count++;
+    }
+    return count;
+}
+
+int og_uring_read(const og_file_ops *ops, void *queue, og_read *reads, size_t count) {
+    (void)ops;
+    struct io_uring *ring = queue;
+    assert(count <= OG_QUEUE_DEPTH);
+    for (size_t i = 0; i < count; i++) {
+        struct io_uring_sqe *entry = io_uring_get_sqe(ring);
+        io_uring_prep_readv(entry, reads[i].fd, reads[i].parts, (unsigned)reads[i].part_count,
+                            reads[i].offset);
+        entry->user_data = i;
+        reads[i].done_bytes = 0;
+    }
+
+    /* The kernel may take only some entries, and then does not wait; the rest stay queued. */
+    size_t completed = 0;
+    int result = 0;
+    while (completed < count && (result >= 0 || result == -EINTR)) {
+        result = io_uring_submit_and_wait(ring, (unsigned)(count - completed));
+        completed += reap(ring, reads);
+    }
+    if (completed == count)
+        return 0;
+
+    /* The ring is unusable, but what the kernel has taken still writes into the caller's buffers.
+     * Completions arrive without a call into the ring. */
+    const size_t submitted = count - io_uring_sq_ready(ring);
+    while (completed < submitted) {
+        sched_yield();
+        completed += reap(ring, reads);
+    }
+    return result;
+}
