@@ -1,5 +1,8 @@
 #include "index/filter/filter_page.h"
 
+#include "index/filter/coordinate.h"
+#include "index/filter/model.h"
+
 static bool ribbon_is_valid(og_ribbon ribbon) {
     if (ribbon.slots == 0 || ribbon.bits == 0)
         return true;
@@ -9,8 +12,28 @@ static bool ribbon_is_valid(og_ribbon ribbon) {
            og_ribbon_bytes(ribbon) <= OG_FILTER_ROOM_BYTES;
 }
 
+static bool segment_is_valid(const uint8_t *page, og_model_entry entry) {
+    if (entry.body_at + OG_SEGMENT_HEAD_BYTES > OG_PAGE_PAYLOAD_BYTES)
+        return false;
+    const og_segment segment = og_segment_read(page + entry.body_at, entry.code);
+    return segment.unit > 0 && entry.body_at + og_segment_bytes(segment) <= OG_PAGE_PAYLOAD_BYTES;
+}
+
+static bool model_is_valid(const uint8_t *page) {
+    const og_model model = og_model_read(page);
+    if (model.segments == 0)
+        return true;
+    if (model.start_bytes < 1 || model.start_bytes > 8 ||
+        og_model_bodies_at(model) > OG_PAGE_PAYLOAD_BYTES)
+        return false;
+    for (size_t i = 0; i < model.segments; i++)
+        if (!segment_is_valid(page, og_model_entry_read(page, model, i)))
+            return false;
+    return true;
+}
+
 bool og_filter_page_is_valid(const uint8_t *page) {
-    return ribbon_is_valid(og_filter_page_ribbon(page));
+    return ribbon_is_valid(og_filter_page_ribbon(page)) && model_is_valid(page);
 }
 
 /* Most backups fill their page and use seed 0. Guessing so fetches the key's blocks together with
@@ -22,8 +45,7 @@ OG_KERNEL_PART void prefetch_likely_blocks(const uint8_t *page, uint64_t hash) {
     __builtin_prefetch(guess + line);
 }
 
-OG_KERNEL_PART bool may_contain(const uint8_t *page, og_slice key, uint64_t hash) {
-    (void)key;
+OG_KERNEL_PART bool backup_may_contain(const uint8_t *page, uint64_t hash) {
     const og_ribbon ribbon = og_filter_page_ribbon(page);
     if (ribbon.slots == 0)
         return false;
@@ -31,15 +53,27 @@ OG_KERNEL_PART bool may_contain(const uint8_t *page, og_slice key, uint64_t hash
     return og_ribbon_may_contain(ribbon, page + og_filter_columns_at(ribbon), hash);
 }
 
-bool og_filter_page_may_contain_portably(const uint8_t *page, og_slice key, uint64_t hash) {
-    return may_contain(page, key, hash);
+static bool has_model(const uint8_t *page) {
+    return og_model_read(page).segments > 0;
 }
 
-OG_FAST_KERNEL bool may_contain_fast(const uint8_t *page, og_slice key, uint64_t hash) {
-    return may_contain(page, key, hash);
+bool og_filter_page_may_contain_portably(const uint8_t *page, og_slice key, uint64_t hash) {
+    return backup_may_contain(page, hash) ||
+           (has_model(page) && og_model_contains(page, og_key_coordinate(key)));
+}
+
+OG_FAST_KERNEL bool backup_may_contain_fast(const uint8_t *page, uint64_t hash) {
+    return backup_may_contain(page, hash);
+}
+
+OG_FAST_KERNEL bool model_contains_fast(const uint8_t *page, og_slice key) {
+    return og_model_contains(page, og_key_coordinate(key));
 }
 
 bool og_filter_page_may_contain(const uint8_t *page, og_slice key, uint64_t hash) {
-    return og_fast_kernels_run() ? may_contain_fast(page, key, hash)
-                                 : og_filter_page_may_contain_portably(page, key, hash);
+    if (!og_fast_kernels_run())
+        return og_filter_page_may_contain_portably(page, key, hash);
+    if (!has_model(page))
+        return backup_may_contain_fast(page, hash);
+    return model_contains_fast(page, key) || backup_may_contain_fast(page, hash);
 }

@@ -5,6 +5,10 @@
 #define OG_INDEX_FILTER_KERNEL_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* Times a byte, that byte eight times over. */
+#define OG_EACH_BYTE UINT64_C(0x0101010101010101)
 
 #define OG_KERNEL_PART static inline __attribute__((always_inline))
 

@@ -1,5 +1,7 @@
 #include "index/filter/ribbon.h"
 
+#include "index/filter/narrow.h"
+
 #define SEEDS 256
 
 /* Spare slots: a fixed few, and one in so many. A full page then solves with about five seeds in
@@ -83,11 +85,9 @@ OG_KERNEL_PART void substitute(og_ribbon ribbon, band rows, uint8_t *columns) {
             }
             memcpy(windows + j, window, sizeof window);
         }
-        for (size_t j = 0; j < ribbon.bits; j++) {
-            uint8_t word[8];
-            og_store_u64(word, windows[j]);
-            memcpy(columns + block * 8 * ribbon.bits + j * (slots / 8), word, slots / 8);
-        }
+        for (size_t j = 0; j < ribbon.bits; j++)
+            og_store_narrow(columns + block * 8 * ribbon.bits + j * (slots / 8), windows[j],
+                            slots / 8);
     }
 }
 

@@ -16,7 +16,7 @@
 #define OG_RIBBON_WIDTH 64
 
 /* Few windows cover the slots at either end, so this many extra starts fall on each end. */
-#define OG_RIBBON_END_STARTS 20
+#define OG_RIBBON_END_STARTS 16
 
 typedef struct og_ribbon {
     unsigned slots; /* a multiple of 8, and at least OG_RIBBON_WIDTH */
