@@ -1,0 +1,80 @@
+#include "output.h"
+
+#include "escape.h"
+#include "slice.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The size of a pipe, so that its reader works on one block while we fill the next. */
+static char block[64 * 1024];
+static size_t used_bytes;
+static int write_error;
+
+cli_status output_flush(void) {
+    for (size_t done = 0; done < used_bytes && !write_error;) {
+        const ssize_t written = write(STDOUT_FILENO, block + done, used_bytes - done);
+        if (written < 0)
+            write_error = errno;
+        else
+            done += (size_t)written;
+    }
+    used_bytes = 0;
+    if (write_error == EPIPE)
+        return CLI_PIPE_CLOSED;
+    if (write_error)
+        return cli_fail(CLI_FAILED, "cannot write to standard output: %s", strerror(write_error));
+    return CLI_OK;
+}
+
+cli_status output_byte(char byte) {
+    if (used_bytes == sizeof block)
+        CLI_TRY(output_flush());
+    block[used_bytes++] = byte;
+    return CLI_OK;
+}
+
+cli_status output_bytes(og_slice bytes) {
+    while (bytes.size > 0) {
+        if (used_bytes == sizeof block)
+            CLI_TRY(output_flush());
+        const size_t room = sizeof block - used_bytes;
+        const size_t taken = bytes.size < room ? bytes.size : room;
+        memcpy(block + used_bytes, bytes.data, taken);
+        used_bytes += taken;
+        bytes = slice_from(bytes, taken);
+    }
+    return CLI_OK;
+}
+
+cli_status output_escaped(og_slice bytes) {
+    for (size_t position = 0;;) {
+        used_bytes +=
+            escape_encode(bytes, &position, block + used_bytes, sizeof block - used_bytes);
+        if (position == bytes.size)
+            return CLI_OK;
+        CLI_TRY(output_flush());
+    }
+}
+
+cli_status output_format(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        return cli_fail_memory();
+    const cli_status status = output_bytes(og_slice_of(text, (size_t)size));
+    free(text);
+    return status;
+}
+
+bool output_is_file(void) {
+    struct stat info;
+    return fstat(STDOUT_FILENO, &info) == 0 && S_ISREG(info.st_mode);
+}

@@ -1,0 +1,42 @@
+/* The store and the space that a command line names, open for the length of one action.
+ *
+ * S1: only STORE_ADD creates a store, and it removes it again if the action fails.
+ * S2: a write never changes a spelling that the space has.
+ * S3: a new space, or a space's first spelling, is committed together with the rows, or not at all.
+ */
+#ifndef OG_TOOLS_STORE_H
+#define OG_TOOLS_STORE_H
+
+#include "arguments.h"
+#include "spelling.h"
+
+typedef enum store_access {
+    STORE_READ,
+    STORE_READ_DIRECT, /* asks for direct I/O */
+    STORE_CHANGE,      /* writes, to a store and a space that exist */
+    STORE_ADD          /* writes, and may create either */
+} store_access;
+
+typedef struct store {
+    const arguments *args; /* the first operand is the store's folder */
+    og_db *db;
+    const char *space_name;
+    og_space *space; /* NULL if STORE_ADD has yet to create it */
+    spelling style;
+    /* What STORE_ADD must record with its rows; OG_KEYS_UNSET if the space stays as it is. */
+    og_key_format keys_to_record;
+} store;
+
+typedef cli_status (*store_action)(store *opened, void *context);
+
+/* Opens the store, runs the action and closes the store. */
+cli_status store_run(const arguments *args, store_access access, store_action action,
+                     void *context);
+
+/* Turns a reading action to another space than the one that --space names. */
+cli_status store_select_space(store *opened, const char *name);
+
+/* Begins a bulk load into the space, whose commit keeps S3. Abort it even if this fails. */
+cli_status store_begin_bulk(const store *opened, og_bulk **bulk);
+
+#endif
