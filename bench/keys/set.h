@@ -1,0 +1,27 @@
+/* A key set: distinct keys, split into the rows that are loaded and the keys that are held out.
+ * One key in eleven is held out, at random, so that absent keys lie beside present ones. */
+#ifndef OG_BENCH_KEYS_SET_H
+#define OG_BENCH_KEYS_SET_H
+
+#include "bench/keys/source.h"
+
+#define BENCH_MIN_ROWS 1000
+
+typedef struct bench_key_set {
+    const bench_key_source *source;
+    bench_key_list storage;
+    og_slice *rows, *absent; /* both sorted */
+    size_t row_count, absent_count;
+    uint64_t data_bytes; /* the rows' keys and values */
+    uint64_t digest;     /* of a full scan */
+} bench_key_set;
+
+/* Has `rows` rows, or fewer if the source runs out or repeats itself. */
+bench_key_set bench_key_set_make(const bench_key_source *source, size_t rows);
+
+void bench_key_set_free(bench_key_set *set);
+
+/* The digest that a scan of these rows must arrive at. */
+uint64_t bench_key_set_digest(const bench_key_set *set, size_t first_row, size_t count);
+
+#endif

@@ -1,0 +1,92 @@
+/* A row's value follows from its key, so checking it needs no table and causes no cache miss.
+ *
+ * What is checked:
+ *  V1: every value read has the right length, and all its bytes are those of its key. An engine
+ *      that hands out a pointer thus pays for reading the value, like one that copies.
+ *  V2: a get finds a loaded key and does not find a held-out one.
+ *  V3: a scan returns the right number of rows, and a digest of their keys, in order, is the one
+ *      computed from the key set.
+ * A put writes the value that its key already has, so a lost overwrite would go unseen.
+ *
+ * A value is a run of 64-bit words whose start and stride come from the key's hash. Its bytes are
+ * uniform and no string recurs, so the compressors that stores use gain nothing on it, yet it takes
+ * one vector addition per 16 bytes.
+ */
+#ifndef OG_BENCH_VALUE_H
+#define OG_BENCH_VALUE_H
+
+#include <ogive/types.h>
+
+#include <string.h>
+#include <xxhash.h>
+
+#define BENCH_VALUE_BYTES 100
+#define BENCH_ODD_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
+
+typedef uint64_t bench_lanes __attribute__((vector_size(16)));
+
+#define BENCH_VALUE_TAIL_BYTES (BENCH_VALUE_BYTES % sizeof(bench_lanes))
+#define BENCH_VALUE_BODY_BYTES (BENCH_VALUE_BYTES - BENCH_VALUE_TAIL_BYTES)
+
+typedef struct bench_value_words {
+    bench_lanes next, stride;
+} bench_value_words;
+
+static inline uint64_t bench_key_hash(og_slice key) {
+    /* Spelling out the commonest length lets the compiler inline XXH3's few instructions for it. */
+    return key.size == 8 ? XXH3_64bits(key.data, 8) : XXH3_64bits(key.data, key.size);
+}
+
+static inline bench_value_words bench_value_start(uint64_t key_hash) {
+    uint64_t stride = (key_hash ^ key_hash >> 32) * BENCH_ODD_MULTIPLIER;
+    return (bench_value_words){{key_hash, key_hash + stride}, {2 * stride, 2 * stride}};
+}
+
+static inline void bench_value_fill(og_slice key, uint8_t value[BENCH_VALUE_BYTES]) {
+    bench_value_words words = bench_value_start(bench_key_hash(key));
+    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof(bench_lanes)) {
+        memcpy(value + at, &words.next, sizeof words.next);
+        words.next += words.stride;
+    }
+    uint64_t tail = words.next[0];
+    memcpy(value + BENCH_VALUE_BODY_BYTES, &tail, BENCH_VALUE_TAIL_BYTES);
+}
+
+static inline bool bench_value_matches(uint64_t key_hash, og_slice value) {
+    if (value.size != BENCH_VALUE_BYTES)
+        return false;
+    const uint8_t *bytes = value.data;
+    bench_value_words words = bench_value_start(key_hash);
+    bench_lanes difference = {0, 0};
+#pragma GCC unroll 8
+    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof(bench_lanes)) {
+        bench_lanes found;
+        memcpy(&found, bytes + at, sizeof found);
+        difference |= found ^ words.next;
+        words.next += words.stride;
+    }
+    uint64_t tail = words.next[0];
+    return (difference[0] | difference[1]) == 0 &&
+           memcmp(bytes + BENCH_VALUE_BODY_BYTES, &tail, BENCH_VALUE_TAIL_BYTES) == 0;
+}
+
+_Static_assert(BENCH_VALUE_TAIL_BYTES <= sizeof(uint64_t), "the tail is cut from one word");
+
+/* The digest of V3, which starts at 0, after one more row. */
+static inline uint64_t bench_digest_add(uint64_t digest, uint64_t key_hash) {
+    return digest * BENCH_ODD_MULTIPLIER + key_hash;
+}
+
+/* A scan under way. Adapters keep it in a local variable, so that it stays in registers. */
+typedef struct bench_scan {
+    uint64_t rows_left, digest;
+} bench_scan;
+
+/* Checks a row, and returns whether to go on. A wrong value ends the scan with rows left. */
+static inline bool bench_scan_take(bench_scan *scan, og_slice key, og_slice value) {
+    uint64_t key_hash = bench_key_hash(key);
+    scan->digest = bench_digest_add(scan->digest, key_hash);
+    return bench_value_matches(key_hash, value) && --scan->rows_left > 0;
+}
+
+#endif
