@@ -1,2 +1,2 @@
-add_library(ogive_test_support STATIC random.c scratch.c)
+add_library(ogive_test_support STATIC key_sets.c random.c scratch.c)
 target_link_libraries(ogive_test_support PUBLIC ogive_internal PkgConfig::CMOCKA)
