@@ -1,0 +1,7 @@
+ogive_layer(ogive_pgm
+  boundary.c
+  builder.c
+  fences.c
+  page_reader.c
+  page_writer.c
+)

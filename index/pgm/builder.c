@@ -1,0 +1,104 @@
+/* Builds the index a level at a time. Boundaries wait in a short queue, so that the page writer can
+ * look ahead. The one that falls between two index pages moves up to the next level. */
+#include "index/pgm/page_writer.h"
+#include "index/pgm/pgm.h"
+
+#define MAX_WAITING (2 * OG_PGM_LOOKAHEAD)
+#define MAX_WAITING_KEY_BYTES (14 * OG_KIB)
+
+struct og_pgm_builder {
+    og_region self;
+    og_budget *budget;
+    og_page_list pages;
+    og_boundary_queue waiting, promoted;
+    uint32_t first_child; /* of the page being filled */
+    bool is_leaf_level;
+    og_pgm_writer writer;
+};
+
+og_status og_pgm_builder_new(og_budget *budget, og_pgm_builder **builder) {
+    *builder = NULL;
+    og_region self;
+    OG_TRY(og_region_new(&self, budget, sizeof **builder));
+    *builder = self.data;
+    (*builder)->self = self;
+    (*builder)->budget = budget;
+    (*builder)->is_leaf_level = true;
+    return OG_OK;
+}
+
+void og_pgm_builder_free(og_pgm_builder *builder) {
+    if (!builder)
+        return;
+    og_page_list_free(&builder->pages);
+    og_boundary_queue_free(&builder->waiting);
+    og_boundary_queue_free(&builder->promoted);
+    og_region self = builder->self;
+    og_region_free(&self);
+}
+
+size_t og_pgm_builder_bytes(const og_pgm_builder *builder) {
+    return builder->self.size + builder->pages.region.size +
+           og_boundary_queue_bytes(&builder->waiting) + og_boundary_queue_bytes(&builder->promoted);
+}
+
+bool og_pgm_builder_prefers_early_cut(const og_pgm_builder *builder, og_slice before_last,
+                                      og_slice last, og_slice next) {
+    (void)builder;
+    return next.size > 8 && og_key_shared_bytes(before_last, last) + last.size / 32 <
+                                og_key_shared_bytes(last, next);
+}
+
+static og_status end_page(og_pgm_builder *builder) {
+    uint8_t *page;
+    OG_TRY(og_page_list_add(&builder->pages, builder->budget, &page));
+    const uint32_t first_child = builder->first_child;
+    builder->first_child += (uint32_t)builder->writer.separators + 1;
+    return og_pgm_writer_finish(&builder->writer, first_child, builder->is_leaf_level, page);
+}
+
+/* Moves boundaries from `queue` into pages until at most `keep` are left. */
+static og_status drain(og_pgm_builder *builder, og_boundary_queue *queue, size_t keep) {
+    size_t done = 0;
+    while (queue->count - done > keep) {
+        const og_boundary *front = og_boundary_queue_items(queue) + done;
+        const size_t taken = og_pgm_writer_take(&builder->writer, front, queue->count - done);
+        if (taken == 0) {
+            OG_TRY(end_page(builder));
+            OG_TRY(og_boundary_queue_push(&builder->promoted, builder->budget, *front));
+        }
+        done += og_max(taken, 1);
+    }
+    og_boundary_queue_drop(queue, done);
+    return OG_OK;
+}
+
+og_status og_pgm_builder_add(og_pgm_builder *builder, og_slice last, og_slice next) {
+    if (last.size > OG_MAX_KEY_BYTES || next.size > OG_MAX_KEY_BYTES ||
+        og_key_compare(last, next) >= 0)
+        return og_fail(OG_INVALID, "an index takes increasing keys of at most %d bytes",
+                       OG_MAX_KEY_BYTES);
+    og_boundary_queue *waiting = &builder->waiting;
+    OG_TRY(og_boundary_queue_push(waiting, builder->budget, og_boundary_between(last, next)));
+    if (waiting->count < MAX_WAITING && waiting->key_bytes < MAX_WAITING_KEY_BYTES)
+        return OG_OK;
+    return drain(builder, waiting, waiting->count / 2);
+}
+
+og_status og_pgm_builder_finish(og_pgm_builder *builder, og_page_list *pages) {
+    *pages = (og_page_list){0};
+    for (uint32_t level_start = 0;; level_start = builder->pages.count) {
+        OG_TRY(drain(builder, &builder->waiting, 0));
+        OG_TRY(end_page(builder));
+        if (builder->promoted.count == 0)
+            break;
+        og_boundary_queue_free(&builder->waiting);
+        builder->waiting = builder->promoted;
+        builder->promoted = (og_boundary_queue){0};
+        builder->first_child = level_start;
+        builder->is_leaf_level = false;
+    }
+    *pages = builder->pages;
+    builder->pages = (og_page_list){0};
+    return OG_OK;
+}

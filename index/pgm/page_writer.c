@@ -1,0 +1,147 @@
+#include "index/pgm/page_writer.h"
+
+#include "index/pgm/pgm.h"
+
+/* A search scans half a stretch on average. */
+#define MAX_STRETCH_FENCES 31
+#define CUT_HORIZON 64
+
+/* About what a stretch costs beyond its separators: a slot, a header and a wider entry. */
+#define STRETCH_OVERHEAD_BYTES 10
+
+static og_slice open_head(const og_pgm_writer *writer) {
+    return og_slice_of(writer->head, writer->head_size);
+}
+
+/* The page's size without the open stretch's body, unless that is finished. */
+static size_t used_bytes(const og_pgm_writer *writer) {
+    return OG_PGM_DIRECTORY_AT + og_fences_bytes(writer->heads, writer->head_count) +
+           (writer->head_count + 1) * OG_PGM_SLOT_BYTES + writer->bodies_size;
+}
+
+/* How many of these fences to keep in the stretch, so that the next becomes a head. A head is coded
+ * against the head before it, and so repeats any bytes that the fences between them added. This is
+ * a shortest path over the cuts, with those bytes and the overhead as the cost of each. */
+static size_t cheapest_cut(const og_fence *fences, size_t count) {
+    size_t cost_from[CUT_HORIZON + 1], cut = count;
+    for (size_t start = count + 1; start-- > 0;) {
+        const bool can_end = count - start <= MAX_STRETCH_FENCES;
+        const size_t limit = og_min(count, start + MAX_STRETCH_FENCES + 1);
+        size_t best = can_end ? 0 : SIZE_MAX, min_depth = SIZE_MAX;
+        cut = count;
+        for (size_t head = start; head < limit && !can_end; head++) {
+            min_depth = og_min(min_depth, fences[head].depth);
+            const size_t cost =
+                STRETCH_OVERHEAD_BYTES + fences[head].depth - min_depth + cost_from[head + 1];
+            cut = cost <= best ? head : cut;
+            best = og_min(best, cost);
+        }
+        cost_from[start] = best;
+    }
+    return cut;
+}
+
+static og_slice separator_before(const og_pgm_writer *writer, const og_boundary *boundaries,
+                                 size_t position) {
+    return position == 0 ? open_head(writer) : og_boundary_fence(&boundaries[position - 1]);
+}
+
+static size_t rank_in_fences(const og_pgm_writer *writer, const uint8_t *list, og_slice key) {
+    size_t matched = og_key_shared_bytes(open_head(writer), key);
+    return og_fences_rank(list, key, &matched);
+}
+
+/* Gives the open stretch a body of fences, which may be empty. There is always room for that. */
+static size_t take_fences(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
+    og_fence fences[CUT_HORIZON];
+    count = og_min(count, CUT_HORIZON);
+    for (size_t i = 0; i < count; i++)
+        fences[i] = og_fence_after(separator_before(writer, boundaries, i),
+                                   og_boundary_fence(&boundaries[i]));
+    count = cheapest_cut(fences, count);
+    const size_t room = OG_PAGE_PAYLOAD_BYTES - used_bytes(writer);
+    while (og_fences_bytes(fences, count) > room)
+        count--;
+
+    uint8_t *list = writer->bodies + writer->bodies_size;
+    writer->bodies_size += og_fences_write(fences, count, list);
+    writer->has_fences = true;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t buffer[OG_MAX_KEY_BYTES];
+        /* Cut short as it is, `last` may have fallen below the separator before it. */
+        const og_slice last = og_boundary_last(&boundaries[i], buffer);
+        const og_slice before = separator_before(writer, boundaries, i);
+        const og_slice below = og_key_compare(last, before) > 0 ? last : before;
+        writer->has_misread |= rank_in_fences(writer, list, below) != i ||
+                               rank_in_fences(writer, list, boundaries[i].next) != i + 1;
+    }
+    return count;
+}
+
+/* Opens a stretch with this boundary for its head, if there is room for that and an empty body. */
+static size_t take_head(og_pgm_writer *writer, const og_boundary *boundary) {
+    if (writer->head_count == OG_FENCES_MAX_COUNT)
+        return 0;
+    const og_slice head = og_boundary_fence(boundary);
+    og_fence *fence = &writer->heads[writer->head_count++];
+    *fence = og_fence_after(open_head(writer), head);
+    if (used_bytes(writer) + OG_FENCES_HEADER_BYTES > OG_PAGE_PAYLOAD_BYTES) {
+        writer->head_count--;
+        return 0;
+    }
+    const size_t suffix_size = (size_t)fence->tail_size + 1;
+    fence->suffix = memcpy(writer->suffixes + writer->suffixes_size, fence->suffix, suffix_size);
+    writer->suffixes_size += suffix_size;
+    memcpy(writer->head, head.data, head.size);
+    writer->head_size = head.size;
+    writer->slots[writer->head_count] = (og_pgm_slot){.offset = (uint16_t)writer->bodies_size,
+                                                      .rank = (uint16_t)(writer->separators + 1)};
+    writer->has_fences = false;
+    return 1;
+}
+
+size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
+    size_t taken = writer->has_fences ? 0 : take_fences(writer, boundaries, count);
+    if (taken == 0)
+        taken = take_head(writer, boundaries);
+    writer->separators += taken;
+    return taken;
+}
+
+/* Rebuilds each head in turn, over the last one, and searches the finished page for it. */
+static bool heads_are_found(og_pgm_writer *writer, uint32_t first_child, const uint8_t *page) {
+    for (size_t i = 0; i < writer->head_count; i++) {
+        const og_fence *fence = &writer->heads[i];
+        memcpy(writer->head + fence->depth, fence->suffix, (size_t)fence->tail_size + 1);
+        writer->head_size = (size_t)fence->depth + fence->tail_size + 1;
+        if (og_pgm_page_find(page, open_head(writer)).number !=
+            first_child + writer->slots[i + 1].rank)
+            return false;
+    }
+    return true;
+}
+
+og_status og_pgm_writer_finish(og_pgm_writer *writer, uint32_t first_child, bool is_leaf,
+                               uint8_t *page) {
+    if (!writer->has_fences)
+        take_fences(writer, NULL, 0);
+    const size_t slots = OG_PGM_DIRECTORY_AT + og_fences_write(writer->heads, writer->head_count,
+                                                               page + OG_PGM_DIRECTORY_AT);
+    const size_t bodies = slots + (writer->head_count + 1) * OG_PGM_SLOT_BYTES;
+    og_store_u32(page + OG_PGM_FIRST_CHILD_AT, first_child);
+    og_store_u16(page + OG_PGM_SLOTS_OFFSET_AT, (uint16_t)slots);
+    page[OG_PGM_IS_LEAF_AT] = is_leaf;
+    for (size_t i = 0; i <= writer->head_count; i++) {
+        og_pgm_slot slot = writer->slots[i];
+        slot.offset = (uint16_t)(slot.offset + bodies);
+        og_pgm_slot_store(page + slots + i * OG_PGM_SLOT_BYTES, slot);
+    }
+    memcpy(page + bodies, writer->bodies, writer->bodies_size);
+
+    const bool reads_back = !writer->has_misread && og_pgm_page_is_valid(page) &&
+                            heads_are_found(writer, first_child, page);
+    memset(writer, 0, sizeof *writer);
+    if (!reads_back)
+        return og_fail(OG_CORRUPT, "a new index page does not read back as built; report this bug");
+    return OG_OK;
+}
