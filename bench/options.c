@@ -54,7 +54,7 @@ static _Noreturn void print_help(void) {
     printf("%s\nEngines:", usage);
     for (const bench_adapter *const *engine = built_engines; *engine; engine++)
         printf(" %s", (*engine)->name);
-    printf("\n\n  %-13s%-7s\n", "Workload", "Group");
+    printf("\n\n  %-13s%s\n", "Workload", "Group");
     for (const bench_workload *w = bench_workloads; w < bench_workloads + BENCH_WORKLOAD_COUNT; w++)
         printf("  %-13s%-7s%s\n", w->name, w->group, w->title);
     exit(EXIT_SUCCESS);

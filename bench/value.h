@@ -8,9 +8,9 @@
  *      computed from the key set.
  * A put writes the value that its key already has, so a lost overwrite would go unseen.
  *
- * A value is a run of 64-bit words whose start and stride come from the key's hash. Its bytes are
- * uniform and no string recurs, so the compressors that stores use gain nothing on it, yet it takes
- * one vector addition per 16 bytes.
+ * A value is the successive multiples of two 64-bit words that come from the key's hash. Its bytes
+ * are near uniform and no string recurs, so compressors gain nothing on it, yet it takes one vector
+ * addition per 16 bytes.
  */
 #ifndef OG_BENCH_VALUE_H
 #define OG_BENCH_VALUE_H
@@ -28,27 +28,28 @@ typedef uint64_t bench_lanes __attribute__((vector_size(16)));
 #define BENCH_VALUE_TAIL_BYTES (BENCH_VALUE_BYTES % sizeof(bench_lanes))
 #define BENCH_VALUE_BODY_BYTES (BENCH_VALUE_BYTES - BENCH_VALUE_TAIL_BYTES)
 
-typedef struct bench_value_words {
-    bench_lanes next, stride;
-} bench_value_words;
-
 static inline uint64_t bench_key_hash(og_slice key) {
-    /* Spelling out the commonest length lets the compiler inline XXH3's few instructions for it. */
-    return key.size == 8 ? XXH3_64bits(key.data, 8) : XXH3_64bits(key.data, key.size);
+    uint64_t word;
+    if (key.size != sizeof word)
+        return XXH3_64bits(key.data, key.size);
+    /* For the commonest length, one folded multiplication is enough and is less work. */
+    memcpy(&word, key.data, sizeof word);
+    __uint128_t product = (__uint128_t)~word * BENCH_ODD_MULTIPLIER;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline bench_value_words bench_value_start(uint64_t key_hash) {
-    uint64_t stride = (key_hash ^ key_hash >> 32) * BENCH_ODD_MULTIPLIER;
-    return (bench_value_words){{key_hash, key_hash + stride}, {2 * stride, 2 * stride}};
+/* The rotation is not by whole bytes, or the second word would repeat a string of the first. */
+static inline bench_lanes bench_value_stride(uint64_t key_hash) {
+    return (bench_lanes){key_hash, key_hash << 28 | key_hash >> 36};
 }
 
 static inline void bench_value_fill(og_slice key, uint8_t value[BENCH_VALUE_BYTES]) {
-    bench_value_words words = bench_value_start(bench_key_hash(key));
-    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof(bench_lanes)) {
-        memcpy(value + at, &words.next, sizeof words.next);
-        words.next += words.stride;
+    bench_lanes stride = bench_value_stride(bench_key_hash(key)), words = stride;
+    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof words) {
+        memcpy(value + at, &words, sizeof words);
+        words += stride;
     }
-    uint64_t tail = words.next[0];
+    uint64_t tail = words[0];
     memcpy(value + BENCH_VALUE_BODY_BYTES, &tail, BENCH_VALUE_TAIL_BYTES);
 }
 
@@ -56,16 +57,15 @@ static inline bool bench_value_matches(uint64_t key_hash, og_slice value) {
     if (value.size != BENCH_VALUE_BYTES)
         return false;
     const uint8_t *bytes = value.data;
-    bench_value_words words = bench_value_start(key_hash);
-    bench_lanes difference = {0, 0};
+    bench_lanes stride = bench_value_stride(key_hash), words = stride, difference = {0, 0};
 #pragma GCC unroll 8
-    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof(bench_lanes)) {
+    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof words) {
         bench_lanes found;
         memcpy(&found, bytes + at, sizeof found);
-        difference |= found ^ words.next;
-        words.next += words.stride;
+        difference |= found ^ words;
+        words += stride;
     }
-    uint64_t tail = words.next[0];
+    uint64_t tail = words[0];
     return (difference[0] | difference[1]) == 0 &&
            memcmp(bytes + BENCH_VALUE_BODY_BYTES, &tail, BENCH_VALUE_TAIL_BYTES) == 0;
 }
