@@ -1,7 +1,11 @@
 ogive_layer(ogive_pgm
   boundary.c
   builder.c
+  early_cut.c
   fences.c
+  model.c
   page_reader.c
   page_writer.c
+  segment.c
+  segment_fit.c
 )

@@ -3,7 +3,7 @@
 #include "index/pgm/page_writer.h"
 #include "index/pgm/pgm.h"
 
-#define MAX_WAITING (2 * OG_PGM_LOOKAHEAD)
+#define MAX_WAITING ((size_t)2 * OG_PGM_LOOKAHEAD)
 #define MAX_WAITING_KEY_BYTES (14 * OG_KIB)
 
 struct og_pgm_builder {
@@ -13,6 +13,7 @@ struct og_pgm_builder {
     og_boundary_queue waiting, promoted;
     uint32_t first_child; /* of the page being filled */
     bool is_leaf_level;
+    og_early_cut early_cut;
     og_pgm_writer writer;
 };
 
@@ -44,9 +45,7 @@ size_t og_pgm_builder_bytes(const og_pgm_builder *builder) {
 
 bool og_pgm_builder_prefers_early_cut(const og_pgm_builder *builder, og_slice before_last,
                                       og_slice last, og_slice next) {
-    (void)builder;
-    return next.size > 8 && og_key_shared_bytes(before_last, last) + last.size / 32 <
-                                og_key_shared_bytes(last, next);
+    return og_early_cut_pays(&builder->early_cut, before_last, last, next);
 }
 
 static og_status end_page(og_pgm_builder *builder) {
@@ -63,6 +62,8 @@ static og_status drain(og_pgm_builder *builder, og_boundary_queue *queue, size_t
     while (queue->count - done > keep) {
         const og_boundary *front = og_boundary_queue_items(queue) + done;
         const size_t taken = og_pgm_writer_take(&builder->writer, front, queue->count - done);
+        if (builder->writer.coding != OG_PGM_UNDECIDED)
+            builder->early_cut.coding = builder->writer.coding;
         if (taken == 0) {
             OG_TRY(end_page(builder));
             OG_TRY(og_boundary_queue_push(&builder->promoted, builder->budget, *front));
@@ -79,7 +80,9 @@ og_status og_pgm_builder_add(og_pgm_builder *builder, og_slice last, og_slice ne
         return og_fail(OG_INVALID, "an index takes increasing keys of at most %d bytes",
                        OG_MAX_KEY_BYTES);
     og_boundary_queue *waiting = &builder->waiting;
-    OG_TRY(og_boundary_queue_push(waiting, builder->budget, og_boundary_between(last, next)));
+    const og_boundary boundary = og_boundary_between(last, next);
+    OG_TRY(og_boundary_queue_push(waiting, builder->budget, boundary));
+    og_early_cut_observe(&builder->early_cut, &boundary);
     if (waiting->count < MAX_WAITING && waiting->key_bytes < MAX_WAITING_KEY_BYTES)
         return OG_OK;
     return drain(builder, waiting, waiting->count / 2);

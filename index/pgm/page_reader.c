@@ -1,4 +1,5 @@
 #include "index/pgm/fences.h"
+#include "index/pgm/model.h"
 #include "index/pgm/page_format.h"
 #include "index/pgm/pgm.h"
 
@@ -6,7 +7,8 @@ static bool stretch_is_valid(const uint8_t *page, og_pgm_slot slot) {
     if (slot.offset > OG_PAGE_PAYLOAD_BYTES)
         return false;
     const size_t room = OG_PAGE_PAYLOAD_BYTES - slot.offset;
-    return og_fences_are_valid(page + slot.offset, room);
+    return slot.is_model ? og_model_is_valid(page + slot.offset, room)
+                         : og_fences_are_valid(page + slot.offset, room);
 }
 
 bool og_pgm_page_is_valid(const uint8_t *page) {
@@ -28,7 +30,8 @@ og_pgm_step og_pgm_page_find(const uint8_t *page, og_slice key) {
     size_t matched = 0;
     const size_t stretch = og_fences_rank(page + OG_PGM_DIRECTORY_AT, key, &matched);
     const og_pgm_slot slot = og_pgm_slot_load(slots + stretch * OG_PGM_SLOT_BYTES);
-    const size_t rank = og_fences_rank(page + slot.offset, key, &matched);
+    const size_t rank = slot.is_model ? og_model_rank(page + slot.offset, key, matched)
+                                      : og_fences_rank(page + slot.offset, key, &matched);
     return (og_pgm_step){.number =
                              og_load_u32(page + OG_PGM_FIRST_CHILD_AT) + slot.rank + (uint32_t)rank,
                          .is_target = page[OG_PGM_IS_LEAF_AT] != 0};

@@ -9,6 +9,10 @@
 /* About what a stretch costs beyond its separators: a slot, a header and a wider entry. */
 #define STRETCH_OVERHEAD_BYTES 10
 
+/* A model may ride out a poor segment on this much of its savings, since leaving it costs as much.
+ */
+#define MAX_CREDIT_BYTES 48
+
 static og_slice open_head(const og_pgm_writer *writer) {
     return og_slice_of(writer->head, writer->head_size);
 }
@@ -65,7 +69,7 @@ static size_t take_fences(og_pgm_writer *writer, const og_boundary *boundaries, 
 
     uint8_t *list = writer->bodies + writer->bodies_size;
     writer->bodies_size += og_fences_write(fences, count, list);
-    writer->has_fences = true;
+    writer->coding = OG_PGM_FENCES;
     for (size_t i = 0; i < count; i++) {
         uint8_t buffer[OG_MAX_KEY_BYTES];
         /* Cut short as it is, `last` may have fallen below the separator before it. */
@@ -76,6 +80,99 @@ static size_t take_fences(og_pgm_writer *writer, const og_boundary *boundaries, 
                                rank_in_fences(writer, list, boundaries[i].next) != i + 1;
     }
     return count;
+}
+
+/* The shortest prefix of the head under which the most boundaries differ within eight bytes. */
+static size_t choose_prefix(og_slice head, const og_boundary *boundaries, size_t count) {
+    size_t prefix_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t needed = og_max(prefix_bytes + 7, boundaries[i].shared_bytes) - 7;
+        if (needed > og_key_shared_bytes(head, boundaries[i].next))
+            break;
+        prefix_bytes = needed;
+    }
+    return prefix_bytes;
+}
+
+/* The boundaries as gaps between words, up to one that leaves the prefix or whose words tie. */
+static size_t find_gaps(const og_pgm_writer *writer, const og_boundary *boundaries, size_t count,
+                        og_gap *gaps) {
+    const og_slice prefix = og_slice_of(writer->head, writer->model.prefix_bytes);
+    for (size_t i = 0; i < count; i++) {
+        const og_boundary *boundary = &boundaries[i];
+        if (og_key_shared_bytes(prefix, boundary->next) < prefix.size ||
+            boundary->shared_bytes >= prefix.size + 8)
+            return i;
+        const size_t shared_bits = 8 * (boundary->shared_bytes - prefix.size);
+        gaps[i].high = og_key_word(boundary->next, prefix.size);
+        gaps[i].low =
+            (gaps[i].high & ~(UINT64_MAX >> shared_bits)) | boundary->last_word >> shared_bits;
+        if (gaps[i].low == gaps[i].high)
+            return i;
+    }
+    return count;
+}
+
+/* What these would take as fences in the narrowest usual entries. The first counts as an entry
+ * alone. */
+static size_t bytes_as_fences(const og_boundary *boundaries, size_t count) {
+    size_t size = 2 * count;
+    for (size_t i = 1; i < count; i++)
+        size +=
+            og_fence_after(og_boundary_fence(&boundaries[i - 1]), og_boundary_fence(&boundaries[i]))
+                .tail_size;
+    return size;
+}
+
+/* Starts or extends the open stretch's model, if a segment fits and is smaller than fences. */
+static size_t take_segment(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
+    og_model_draft *model = &writer->model;
+    if (model->count == 0)
+        model->prefix_bytes = choose_prefix(open_head(writer), boundaries, count);
+    og_gap gaps[OG_PGM_LOOKAHEAD];
+    const size_t gap_count = find_gaps(writer, boundaries, count, gaps);
+    if (gap_count == 0 || model->count == OG_MODEL_MAX_SEGMENTS)
+        return 0;
+    /* A page that is all one model is the quickest to search, which is worth a few bytes. */
+    if (model->count == 0)
+        writer->credit_bytes = writer->head_count == 0 && gap_count == count ? MAX_CREDIT_BYTES : 0;
+
+    const size_t room = OG_PAGE_PAYLOAD_BYTES - used_bytes(writer);
+    og_segment segment = og_segment_choose(gaps, gap_count);
+    while (og_model_draft_bytes_with(model, segment, gaps) > room) {
+        if (segment.count == 1)
+            return 0;
+        segment = og_segment_choose(gaps, segment.count / 2);
+    }
+    /* Wider heads are charged to the model as a whole, not to the segment that brings them. */
+    const size_t cost = model->count == 0
+                            ? og_model_draft_bytes_with(model, segment, gaps)
+                            : OG_SEGMENT_TYPICAL_BYTES + og_segment_correction_bytes(segment);
+    const size_t allowed = writer->credit_bytes + bytes_as_fences(boundaries, segment.count);
+    if (cost > allowed)
+        return 0;
+    writer->credit_bytes = og_min(allowed - cost, MAX_CREDIT_BYTES);
+    writer->coding = OG_PGM_MODEL;
+    og_model_draft_add(model, segment, gaps);
+    return segment.count;
+}
+
+/* True if what room is left would not repay a second stretch, which slows every search. */
+static bool model_fills_page(const og_pgm_writer *writer) {
+    return writer->coding == OG_PGM_MODEL &&
+           used_bytes(writer) + og_model_draft_bytes(&writer->model) + MAX_CREDIT_BYTES >
+               OG_PAGE_PAYLOAD_BYTES;
+}
+
+static void close_stretch(og_pgm_writer *writer) {
+    if (writer->coding == OG_PGM_UNDECIDED)
+        take_fences(writer, NULL, 0);
+    if (writer->model.count == 0)
+        return;
+    uint8_t *body = writer->bodies + writer->bodies_size;
+    writer->bodies_size += og_model_draft_bytes(&writer->model);
+    writer->slots[writer->head_count].is_model = true;
+    writer->has_misread |= !og_model_draft_finish(&writer->model, body);
 }
 
 /* Opens a stretch with this boundary for its head, if there is room for that and an empty body. */
@@ -96,14 +193,26 @@ static size_t take_head(og_pgm_writer *writer, const og_boundary *boundary) {
     writer->head_size = head.size;
     writer->slots[writer->head_count] = (og_pgm_slot){.offset = (uint16_t)writer->bodies_size,
                                                       .rank = (uint16_t)(writer->separators + 1)};
-    writer->has_fences = false;
+    writer->coding = OG_PGM_UNDECIDED;
     return 1;
 }
 
 size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
-    size_t taken = writer->has_fences ? 0 : take_fences(writer, boundaries, count);
-    if (taken == 0)
+    count = og_min(og_min(count, OG_PGM_LOOKAHEAD), OG_PGM_MAX_SEPARATORS - writer->separators);
+    if (count == 0)
+        return 0;
+    size_t taken = 0;
+    if (writer->coding != OG_PGM_FENCES) {
+        taken = take_segment(writer, boundaries, count);
+        if (taken == 0 && model_fills_page(writer))
+            return 0;
+    }
+    if (writer->coding == OG_PGM_UNDECIDED)
+        taken = take_fences(writer, boundaries, count);
+    if (taken == 0) {
+        close_stretch(writer);
         taken = take_head(writer, boundaries);
+    }
     writer->separators += taken;
     return taken;
 }
@@ -123,8 +232,7 @@ static bool heads_are_found(og_pgm_writer *writer, uint32_t first_child, const u
 
 og_status og_pgm_writer_finish(og_pgm_writer *writer, uint32_t first_child, bool is_leaf,
                                uint8_t *page) {
-    if (!writer->has_fences)
-        take_fences(writer, NULL, 0);
+    close_stretch(writer);
     const size_t slots = OG_PGM_DIRECTORY_AT + og_fences_write(writer->heads, writer->head_count,
                                                                page + OG_PGM_DIRECTORY_AT);
     const size_t bodies = slots + (writer->head_count + 1) * OG_PGM_SLOT_BYTES;
