@@ -15,7 +15,7 @@ enum {
     OG_MODEL_STARTS_AT = OG_MODEL_BASE_AT + 8,
     OG_MODEL_ENTRY_BYTES = 2
 };
-_Static_assert(OG_PAGE_BYTES *OG_CODES == 1 << 8 * OG_MODEL_ENTRY_BYTES, "an entry is full");
+_Static_assert((OG_PAGE_BYTES * OG_CODES) == UINT16_MAX + 1, "an offset and a code fill an entry");
 
 typedef struct og_model {
     size_t segments;

@@ -2,11 +2,12 @@
 #ifndef OG_INDEX_FILTER_NARROW_H
 #define OG_INDEX_FILTER_NARROW_H
 
+#include "index/pgm/bit_field.h"
 #include "pager/bytes.h"
 
 /* The fewest bytes that hold `value`, and at least one. */
 static inline size_t og_narrow_bytes(uint64_t value) {
-    return 8 - (size_t)__builtin_clzll(value | 1) / 8;
+    return og_divide_up(og_bit_width(value | 1), 8);
 }
 
 /* Reads 8 bytes, whatever `bytes` is. */

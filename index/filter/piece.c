@@ -22,9 +22,9 @@ static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
 uint64_t og_piece_unit(const uint64_t *coordinates, size_t count) {
     uint64_t unit = 0, longest = 0;
     for (size_t i = 1; i < og_min(count, 2 * GLANCE_GAPS) && unit != 1; i++) {
-        if (coordinates[i] <= coordinates[i - 1])
-            break;
         const uint64_t gap = coordinates[i] - coordinates[i - 1];
+        if (gap == 0 || coordinates[i] < gap)
+            break;
         const uint64_t finer = greatest_common_divisor(gap, unit);
         longest = gap > longest ? gap : longest;
         if (finer > OG_SEGMENT_MAX_UNIT || longest / finer > MAX_GAP)
@@ -82,11 +82,21 @@ static void count_symbols(og_piece *piece) {
     }
 }
 
-static uint32_t bits_for(unsigned code, uint32_t symbols) {
+/* A bitmap is probed in half the time of a code with samples. That is worth up to half a bit a key,
+ * for as long as it keeps the bitmap below three and a half. */
+static size_t slowness_bits(og_extent extent) {
+    const size_t affordable_bits = extent.gaps * 7 / 2;
+    return og_min(extent.gaps / 2, affordable_bits - og_min(affordable_bits, extent.span));
+}
+
+static uint32_t bits_in(const og_piece *piece, unsigned code) {
+    const size_t symbols = piece->symbols[code];
     if (symbols == OG_PIECE_IMPOSSIBLE)
         return OG_PIECE_IMPOSSIBLE;
-    const uint32_t sample_bits = og_code_has_samples(code) ? 16 : 0;
-    return symbols * og_code_width(code) + symbols * sample_bits / OG_SYMBOLS_PER_SAMPLE;
+    size_t bits = symbols * og_code_width(code);
+    if (og_code_has_samples(code))
+        bits += symbols * 16 / OG_SYMBOLS_PER_SAMPLE + slowness_bits(piece->extent);
+    return (uint32_t)bits;
 }
 
 void og_piece_measure(og_piece *piece, uint64_t origin, uint64_t unit, og_extent so_far,
@@ -95,7 +105,7 @@ void og_piece_measure(og_piece *piece, uint64_t origin, uint64_t unit, og_extent
     count_symbols(piece);
     piece->best_code = 0;
     for (unsigned code = 0; code < OG_CODES; code++) {
-        piece->bits[code] = bits_for(code, piece->symbols[code]);
+        piece->bits[code] = bits_in(piece, code);
         if (piece->bits[code] < piece->bits[piece->best_code])
             piece->best_code = code;
     }

@@ -1,11 +1,17 @@
 #include "index/filter/ribbon.h"
 
 #include "index/filter/narrow.h"
+#include "index/pgm/bit_field.h"
 
 #define SEEDS 256
+#define WORKLIST_EQUATIONS 256
+#define HURRIED_STEPS 3
 
-/* Spare slots: a fixed few, and one in so many. A full page then solves with about five seeds in
- * six; fewer spare slots save little, and cost retries and longer eliminations. */
+/* Enough to hide each other's latency, and a divisor of the usual fingerprints, 9 and 12 bits. */
+#define COLUMNS_AT_ONCE 3
+
+/* Spare slots: a fixed few, and one in so many. A full page then solves with about nine seeds in
+ * ten; fewer spare slots save little, and cost retries and longer eliminations. */
 #define SPARE_SLOTS 8
 #define SLOTS_PER_SPARE 24
 
@@ -39,55 +45,99 @@ size_t og_ribbon_scratch_bytes(og_ribbon ribbon) {
     return ribbon.slots * (sizeof(uint64_t) + sizeof(uint16_t));
 }
 
-/* False if the equations contradict each other. Equal hashes give equal ones, which do not. */
-OG_KERNEL_PART bool eliminate(og_ribbon ribbon, const uint64_t *hashes, size_t count, band rows) {
+/* Equations on their way to an empty slot. */
+typedef struct worklist {
+    uint64_t subsets[WORKLIST_EQUATIONS];
+    uint32_t states[WORKLIST_EQUATIONS]; /* the start, above 16 bits of fingerprint */
+} worklist;
+
+/* Stores each equation if its first slot is empty, and otherwise subtracts the one that is there.
+ * Returns how many remain, or SIZE_MAX on a contradiction. Equal hashes cancel, and make none.
+ *
+ * Following one equation to its end would wait for a load at each step and mispredict the last. */
+OG_KERNEL_PART size_t step_each(worklist *work, size_t count, band rows, unsigned bits) {
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        og_ribbon_equation equation = og_ribbon_equation_of(ribbon, hashes[i]);
-        for (;;) {
-            const uint64_t stored = rows.subsets[equation.start];
-            if (stored == 0) {
-                rows.subsets[equation.start] = equation.subset;
-                rows.fingerprints[equation.start] = (uint16_t)equation.fingerprint;
-                break;
-            }
-            equation.subset ^= stored;
-            equation.fingerprint ^= rows.fingerprints[equation.start];
-            if (OG_UNLIKELY(equation.subset == 0)) {
-                if (equation.fingerprint % (1U << ribbon.bits) != 0)
-                    return false;
-                break;
-            }
-            const unsigned step = (unsigned)__builtin_ctzll(equation.subset);
-            equation.subset >>= step;
-            equation.start += step;
+        const uint64_t subset = work->subsets[i];
+        const uint32_t state = work->states[i], start = state >> 16;
+        const uint64_t stored = rows.subsets[start], if_empty = (stored & 1) - 1;
+        const uint32_t rest_state = state ^ rows.fingerprints[start];
+        const uint64_t rest = subset ^ stored;
+        if (OG_UNLIKELY(rest == 0)) {
+            if (rest_state & og_low_mask(bits))
+                return SIZE_MAX;
+            continue;
         }
+        rows.subsets[start] = stored | (subset & if_empty);
+        rows.fingerprints[start] |= (uint16_t)(state & if_empty);
+        const unsigned step = (unsigned)__builtin_ctzll(rest);
+        work->subsets[kept] = rest >> step;
+        work->states[kept] = rest_state + (step << 16);
+        kept += stored & 1;
+    }
+    return kept;
+}
+
+/* Moves each equation on by one stored equation, if there is one in its way and they do not cancel.
+ * It stores no row and drops nothing, so it costs a fraction of step_each(). */
+OG_KERNEL_PART void hurry_each(worklist *work, size_t count, band rows) {
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t state = work->states[i], start = state >> 16;
+        const uint64_t rest = work->subsets[i] ^ rows.subsets[start];
+        if (OG_UNLIKELY(rest == 0))
+            continue;
+        const unsigned step = (unsigned)__builtin_ctzll(rest);
+        work->subsets[i] = rest >> step;
+        work->states[i] = (state ^ rows.fingerprints[start]) + (step << 16);
+    }
+}
+
+OG_KERNEL_PART bool eliminate(og_ribbon ribbon, const uint64_t *hashes, size_t count, band rows) {
+    worklist work;
+    size_t active = 0;
+    for (size_t next = 0; next < count || active > 0;) {
+        for (const size_t end = og_min(count, next + WORKLIST_EQUATIONS - active); next < end;) {
+            const og_ribbon_equation equation = og_ribbon_equation_of(ribbon, hashes[next++]);
+            work.subsets[active] = equation.subset;
+            work.states[active++] = (uint32_t)equation.start << 16 | equation.fingerprint;
+        }
+        active = step_each(&work, active, rows, ribbon.bits);
+        if (active == SIZE_MAX)
+            return false;
+        for (size_t pass = 0; pass < HURRIED_STEPS; pass++)
+            hurry_each(&work, active, rows);
     }
     return true;
 }
 
-/* Solves from the last slot back. `window` is a column's 64 bits from the current slot on. */
-OG_KERNEL_PART void substitute(og_ribbon ribbon, band rows, uint8_t *columns) {
-    uint64_t windows[OG_FILTER_MAX_FINGERPRINT_BITS] = {0};
-    for (size_t block = og_divide_up(ribbon.slots, 64); block-- > 0;) {
-        const size_t first = block * 64, slots = og_min(64, ribbon.slots - first);
-        /* Four columns at a time stay in registers, and hide each other's latency. */
-        for (size_t j = 0; j < ribbon.bits; j += 4) {
-            uint64_t window[4];
-            memcpy(window, windows + j, sizeof window);
-            for (size_t slot = first + slots; slot-- > first;) {
-                const uint64_t later_slots = rows.subsets[slot] >> 1;
-                const unsigned fingerprint = (unsigned)rows.fingerprints[slot] >> j;
+/* Solves the slots from `end` down to `first` in a few columns from column `j` on. A window is a
+ * column's 64 bits from the current slot on. */
+OG_KERNEL_PART void solve_columns(band rows, size_t first, size_t end, uint64_t *windows,
+                                  size_t j) {
+    uint64_t window[COLUMNS_AT_ONCE];
+    memcpy(window, windows + j, sizeof window);
+    for (size_t slot = end; slot-- > first;) {
+        const uint64_t later_slots = rows.subsets[slot] >> 1;
+        const unsigned fingerprint = (unsigned)rows.fingerprints[slot] >> j;
 #pragma GCC unroll 4
-                for (size_t k = 0; k < 4; k++) {
-                    const unsigned parity = (unsigned)__builtin_parityll(window[k] & later_slots);
-                    window[k] = window[k] * 2 + ((parity ^ fingerprint >> k) & 1);
-                }
-            }
-            memcpy(windows + j, window, sizeof window);
+        for (size_t k = 0; k < COLUMNS_AT_ONCE; k++) {
+            const unsigned parity = (unsigned)__builtin_parityll(window[k] & later_slots);
+            window[k] = window[k] * 2 + ((parity ^ fingerprint >> k) & 1);
         }
+    }
+    memcpy(windows + j, window, sizeof window);
+}
+
+OG_KERNEL_PART void substitute(og_ribbon ribbon, band rows, uint8_t *columns) {
+    uint64_t windows[OG_FILTER_MAX_FINGERPRINT_BITS + COLUMNS_AT_ONCE] = {0};
+    for (size_t block = og_divide_up(ribbon.slots, 64); block-- > 0;) {
+        const size_t first = block * 64, end = og_min(first + 64, ribbon.slots);
+        for (size_t j = 0; j < ribbon.bits; j += COLUMNS_AT_ONCE)
+            solve_columns(rows, first, end, windows, j);
+        const size_t column_bytes = (end - first) / 8;
         for (size_t j = 0; j < ribbon.bits; j++)
-            og_store_narrow(columns + block * 8 * ribbon.bits + j * (slots / 8), windows[j],
-                            slots / 8);
+            og_store_narrow(columns + block * 8 * ribbon.bits + j * column_bytes, windows[j],
+                            column_bytes);
     }
 }
 
