@@ -32,7 +32,7 @@ struct og_filter_builder {
     size_t credit_bits;
     size_t waiting_count, waiting_limit;
     uint64_t waiting_coordinates[MAX_WAITING_KEYS], waiting_hashes[MAX_WAITING_KEYS];
-    og_model_builder model;
+    og_filter_model_builder model;
     size_t last_key_size; /* kept only while the limit is 0 */
     uint8_t last_key[OG_MAX_KEY_BYTES];
 };
@@ -86,13 +86,14 @@ size_t og_filter_builder_bytes(const og_filter_builder *builder) {
 }
 
 /* Whether the page would hold the offer, and `others` more keys in its backup. */
-static bool fits(const og_filter_builder *builder, const og_model_offer *offer, size_t others) {
+static bool fits(const og_filter_builder *builder, const og_filter_model_offer *offer,
+                 size_t others) {
     const size_t backup_bytes = og_ribbon_bytes_for(builder->backup_count + others, builder->bits);
     return offer->is_possible && offer->bytes + backup_bytes <= OG_FILTER_ROOM_BYTES;
 }
 
 /* Whether the offer beats the backup. If so, its saving or loss goes to the credit. */
-static bool strike_bargain(og_filter_builder *builder, const og_model_offer *offer) {
+static bool strike_bargain(og_filter_builder *builder, const og_filter_model_offer *offer) {
     const size_t backup_bits = offer->count * builder->bits;
     const bool has_backup = builder->backup_count > 0;
     const size_t wanted_bits = has_backup && builder->model.segments == 0 ? FIRST_SAVING_BITS : 0;
@@ -111,11 +112,11 @@ static bool strike_bargain(og_filter_builder *builder, const og_model_offer *off
 static size_t place_some(og_filter_builder *builder, size_t placed) {
     const uint64_t *coordinates = builder->waiting_coordinates + placed;
     const size_t left = builder->waiting_count - placed;
-    og_model_offer offer;
-    og_model_builder_offer(&builder->model, coordinates, left, &offer);
+    og_filter_model_offer offer;
+    og_filter_model_builder_offer(&builder->model, coordinates, left, &offer);
     size_t count = offer.count;
     if (fits(builder, &offer, left - count) && strike_bargain(builder, &offer)) {
-        og_model_builder_accept(&builder->model, &offer);
+        og_filter_model_builder_accept(&builder->model, &offer);
         return count;
     }
     count += og_piece_hopeless(coordinates + count, left - count);
@@ -153,7 +154,7 @@ static og_status write_page(og_filter_builder *builder) {
                         page + og_filter_columns_at(ribbon));
         og_filter_page_set_ribbon(page, ribbon);
     }
-    og_model_builder_write(&builder->model, page);
+    og_filter_model_builder_write(&builder->model, page);
     builder->backup_count = 0;
     builder->waiting_limit = waiting_limit(builder);
     return OG_OK;
@@ -163,11 +164,11 @@ static og_status write_page(og_filter_builder *builder) {
 static bool top_up(og_filter_builder *builder, uint64_t coordinate) {
     if (builder->model.segments == 0)
         return false;
-    og_model_offer offer;
-    og_model_builder_offer(&builder->model, &coordinate, 1, &offer);
+    og_filter_model_offer offer;
+    og_filter_model_builder_offer(&builder->model, &coordinate, 1, &offer);
     if (!fits(builder, &offer, 0))
         return false;
-    og_model_builder_accept(&builder->model, &offer);
+    og_filter_model_builder_accept(&builder->model, &offer);
     return true;
 }
 

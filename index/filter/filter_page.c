@@ -12,22 +12,23 @@ static bool ribbon_is_valid(og_ribbon ribbon) {
            og_ribbon_bytes(ribbon) <= OG_FILTER_ROOM_BYTES;
 }
 
-static bool segment_is_valid(const uint8_t *page, og_model_entry entry) {
-    if (entry.body_at + OG_SEGMENT_HEAD_BYTES > OG_PAGE_PAYLOAD_BYTES)
+static bool segment_is_valid(const uint8_t *page, og_filter_model_entry entry) {
+    if (entry.body_at + OG_FILTER_SEGMENT_HEAD_BYTES > OG_PAGE_PAYLOAD_BYTES)
         return false;
-    const og_segment segment = og_segment_read(page + entry.body_at, entry.code);
-    return segment.unit > 0 && entry.body_at + og_segment_bytes(segment) <= OG_PAGE_PAYLOAD_BYTES;
+    const og_filter_segment segment = og_filter_segment_read(page + entry.body_at, entry.code);
+    return segment.unit > 0 &&
+           entry.body_at + og_filter_segment_bytes(segment) <= OG_PAGE_PAYLOAD_BYTES;
 }
 
 static bool model_is_valid(const uint8_t *page) {
-    const og_model model = og_model_read(page);
+    const og_filter_model model = og_filter_model_read(page);
     if (model.segments == 0)
         return true;
     if (model.start_bytes < 1 || model.start_bytes > 8 ||
-        og_model_bodies_at(model) > OG_PAGE_PAYLOAD_BYTES)
+        og_filter_model_bodies_at(model) > OG_PAGE_PAYLOAD_BYTES)
         return false;
     for (size_t i = 0; i < model.segments; i++)
-        if (!segment_is_valid(page, og_model_entry_read(page, model, i)))
+        if (!segment_is_valid(page, og_filter_model_entry_read(page, model, i)))
             return false;
     return true;
 }
@@ -54,12 +55,12 @@ OG_KERNEL_PART bool backup_may_contain(const uint8_t *page, uint64_t hash) {
 }
 
 static bool has_model(const uint8_t *page) {
-    return og_model_read(page).segments > 0;
+    return og_filter_model_read(page).segments > 0;
 }
 
 bool og_filter_page_may_contain_portably(const uint8_t *page, og_slice key, uint64_t hash) {
     return backup_may_contain(page, hash) ||
-           (has_model(page) && og_model_contains(page, og_key_coordinate(key)));
+           (has_model(page) && og_filter_model_contains(page, og_key_coordinate(key)));
 }
 
 OG_FAST_KERNEL bool backup_may_contain_fast(const uint8_t *page, uint64_t hash) {
@@ -67,7 +68,7 @@ OG_FAST_KERNEL bool backup_may_contain_fast(const uint8_t *page, uint64_t hash) 
 }
 
 OG_FAST_KERNEL bool model_contains_fast(const uint8_t *page, og_slice key) {
-    return og_model_contains(page, og_key_coordinate(key));
+    return og_filter_model_contains(page, og_key_coordinate(key));
 }
 
 bool og_filter_page_may_contain(const uint8_t *page, og_slice key, uint64_t hash) {

@@ -27,7 +27,7 @@ uint64_t og_piece_unit(const uint64_t *coordinates, size_t count) {
             break;
         const uint64_t finer = greatest_common_divisor(gap, unit);
         longest = gap > longest ? gap : longest;
-        if (finer > OG_SEGMENT_MAX_UNIT || longest / finer > MAX_GAP)
+        if (finer > OG_FILTER_SEGMENT_MAX_UNIT || longest / finer > MAX_GAP)
             break;
         unit = finer;
     }
@@ -35,7 +35,7 @@ uint64_t og_piece_unit(const uint64_t *coordinates, size_t count) {
 }
 
 static bool is_jump(uint64_t gap, og_extent so_far) {
-    if (gap > MAX_GAP || so_far.span + gap > OG_SEGMENT_MAX_SPAN)
+    if (gap > MAX_GAP || so_far.span + gap > OG_FILTER_SEGMENT_MAX_SPAN)
         return true;
     if (so_far.span == so_far.gaps && so_far.gaps >= LONG_STRIDE_GAPS)
         return gap > 1;

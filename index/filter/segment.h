@@ -23,19 +23,19 @@ enum {
     OG_CODE_MAX_WIDTH = 8
 };
 
-#define OG_SEGMENT_COUNT_BITS 13
-#define OG_SEGMENT_MAX_SYMBOLS ((1U << OG_SEGMENT_COUNT_BITS) - 1)
-#define OG_SEGMENT_MAX_UNIT (UINT64_MAX >> 8)
-#define OG_SEGMENT_MAX_SPAN UINT16_MAX /* in units */
-#define OG_SEGMENT_HEAD_BYTES 2
+#define OG_FILTER_SEGMENT_COUNT_BITS 13
+#define OG_FILTER_SEGMENT_MAX_SYMBOLS ((1U << OG_FILTER_SEGMENT_COUNT_BITS) - 1)
+#define OG_FILTER_SEGMENT_MAX_UNIT (UINT64_MAX >> 8)
+#define OG_FILTER_SEGMENT_MAX_SPAN UINT16_MAX /* in units */
+#define OG_FILTER_SEGMENT_HEAD_BYTES 2
 #define OG_SYMBOLS_PER_SAMPLE 128
 
-typedef struct og_segment {
+typedef struct og_filter_segment {
     uint64_t unit;
     unsigned code;
     size_t symbols;
     size_t unit_bytes; /* 0 for a unit of 1 */
-} og_segment;
+} og_filter_segment;
 
 OG_KERNEL_PART bool og_code_has_skips(unsigned code) {
     return code >= OG_CODE_BITMAP;
@@ -55,49 +55,49 @@ OG_KERNEL_PART bool og_code_has_samples(unsigned code) {
     return code % OG_CODE_BITMAP != 0;
 }
 
-OG_KERNEL_PART size_t og_segment_samples(og_segment segment) {
+OG_KERNEL_PART size_t og_filter_segment_samples(og_filter_segment segment) {
     if (!og_code_has_samples(segment.code) || segment.symbols == 0)
         return 0;
     return (segment.symbols - 1) / OG_SYMBOLS_PER_SAMPLE;
 }
 
-OG_KERNEL_PART size_t og_segment_samples_at(og_segment segment) {
-    return OG_SEGMENT_HEAD_BYTES + segment.unit_bytes;
+OG_KERNEL_PART size_t og_filter_segment_samples_at(og_filter_segment segment) {
+    return OG_FILTER_SEGMENT_HEAD_BYTES + segment.unit_bytes;
 }
 
-OG_KERNEL_PART size_t og_segment_groups_at(og_segment segment) {
-    return og_segment_samples_at(segment) + 2 * og_segment_samples(segment);
+OG_KERNEL_PART size_t og_filter_segment_groups_at(og_filter_segment segment) {
+    return og_filter_segment_samples_at(segment) + 2 * og_filter_segment_samples(segment);
 }
 
 /* The last group's planes end at the byte that holds its last symbol. */
-OG_KERNEL_PART size_t og_segment_plane_bytes(og_segment segment, size_t group) {
+OG_KERNEL_PART size_t og_filter_segment_plane_bytes(og_filter_segment segment, size_t group) {
     return og_min(8, og_divide_up(segment.symbols, 8) - 8 * group);
 }
 
-static inline size_t og_segment_bytes(og_segment segment) {
-    return og_segment_groups_at(segment) +
+static inline size_t og_filter_segment_bytes(og_filter_segment segment) {
+    return og_filter_segment_groups_at(segment) +
            og_divide_up(segment.symbols, 8) * og_code_width(segment.code);
 }
 
-OG_KERNEL_PART og_segment og_segment_read(const uint8_t *body, unsigned code) {
+OG_KERNEL_PART og_filter_segment og_filter_segment_read(const uint8_t *body, unsigned code) {
     const unsigned head = og_load_u16(body);
-    og_segment segment = {.unit = 1,
-                          .code = code,
-                          .symbols = head & OG_SEGMENT_MAX_SYMBOLS,
-                          .unit_bytes = head >> OG_SEGMENT_COUNT_BITS};
+    og_filter_segment segment = {.unit = 1,
+                                 .code = code,
+                                 .symbols = head & OG_FILTER_SEGMENT_MAX_SYMBOLS,
+                                 .unit_bytes = head >> OG_FILTER_SEGMENT_COUNT_BITS};
     if (segment.unit_bytes > 0)
-        segment.unit = og_load_narrow(body + OG_SEGMENT_HEAD_BYTES, segment.unit_bytes);
+        segment.unit = og_load_narrow(body + OG_FILTER_SEGMENT_HEAD_BYTES, segment.unit_bytes);
     return segment;
 }
 
 /* A segment of one member. */
-og_segment og_segment_start(uint64_t unit, unsigned code);
+og_filter_segment og_filter_segment_start(uint64_t unit, unsigned code);
 
 /* Writes the symbols for gaps of up to 65,535 units that `code` can express, a byte each. */
-void og_segment_spell(unsigned code, const uint16_t *gaps, size_t count, uint8_t *symbols,
-                      size_t symbol_count);
+void og_filter_segment_spell(unsigned code, const uint16_t *gaps, size_t count, uint8_t *symbols,
+                             size_t symbol_count);
 
-/* Writes og_segment_bytes(). `symbols` is padded with zeros to a multiple of 8. */
-void og_segment_write(og_segment segment, const uint8_t *symbols, uint8_t *body);
+/* Writes og_filter_segment_bytes(). `symbols` is padded with zeros to a multiple of 8. */
+void og_filter_segment_write(og_filter_segment segment, const uint8_t *symbols, uint8_t *body);
 
 #endif

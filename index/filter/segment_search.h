@@ -9,10 +9,10 @@ typedef struct og_group {
     uint64_t skips; /* the symbols that lead to no member */
 } og_group;
 
-OG_KERNEL_PART og_group og_group_read(const uint8_t *groups, og_segment segment, size_t number,
-                                      size_t width) {
+OG_KERNEL_PART og_group og_group_read(const uint8_t *groups, og_filter_segment segment,
+                                      size_t number, size_t width) {
     og_group group = {.skips = og_code_has_skips(segment.code) ? UINT64_MAX : 0};
-    const size_t plane_bytes = og_segment_plane_bytes(segment, number);
+    const size_t plane_bytes = og_filter_segment_plane_bytes(segment, number);
 #pragma GCC unroll 8
     for (size_t j = 0; j < width; j++) {
         group.planes[j] = og_load_u64(groups + number * 8 * width + j * plane_bytes);
@@ -57,7 +57,7 @@ OG_KERNEL_PART size_t og_group_match_eight(const og_group *group, size_t before,
 
 /* Searches the two groups after a sample. What lies past the last symbol is read as more symbols,
  * and only the result is checked against the count. */
-OG_KERNEL_PART bool og_groups_reach(const uint8_t *groups, og_segment segment, size_t number,
+OG_KERNEL_PART bool og_groups_reach(const uint8_t *groups, og_filter_segment segment, size_t number,
                                     size_t distance, size_t width) {
     og_group group = og_group_read(groups, segment, number, width);
     const size_t whole = og_group_distance(&group, 64, width);
@@ -99,15 +99,15 @@ OG_KERNEL_PART size_t og_samples_below(const uint8_t *samples, size_t count, siz
     return below;
 }
 
-OG_KERNEL_PART bool og_sampled_segment_reaches(const uint8_t *body, og_segment segment,
+OG_KERNEL_PART bool og_sampled_segment_reaches(const uint8_t *body, og_filter_segment segment,
                                                size_t distance) {
-    const uint8_t *samples = body + og_segment_samples_at(segment);
-    const size_t block = og_samples_below(samples, og_segment_samples(segment), distance);
+    const uint8_t *samples = body + og_filter_segment_samples_at(segment);
+    const size_t block = og_samples_below(samples, og_filter_segment_samples(segment), distance);
     /* Block 0 has no sample, and what precedes the samples is read and dropped. */
     distance -= og_only_if(block > 0, og_load_u16(samples + 2 * block - 2));
 
     /* A constant width keeps the planes in registers. */
-    const uint8_t *groups = body + og_segment_groups_at(segment);
+    const uint8_t *groups = body + og_filter_segment_groups_at(segment);
     const size_t width = og_code_width(segment.code);
     switch (width) {
     case 1:
@@ -124,10 +124,11 @@ OG_KERNEL_PART bool og_sampled_segment_reaches(const uint8_t *body, og_segment s
 }
 
 /* Reads up to 8 bytes past the segment's end, and ignores them. */
-OG_KERNEL_PART bool og_segment_contains(const uint8_t *body, unsigned code, uint64_t distance) {
+OG_KERNEL_PART bool og_filter_segment_contains(const uint8_t *body, unsigned code,
+                                               uint64_t distance) {
     if (distance == 0)
         return true;
-    og_segment segment = og_segment_read(body, code);
+    og_filter_segment segment = og_filter_segment_read(body, code);
     if (segment.unit_bytes > 0) {
         if (distance % segment.unit != 0)
             return false;
@@ -137,13 +138,13 @@ OG_KERNEL_PART bool og_segment_contains(const uint8_t *body, unsigned code, uint
         segment.unit_bytes = 0;
     }
     if (og_code_has_samples(code))
-        return distance <= OG_SEGMENT_MAX_SPAN &&
+        return distance <= OG_FILTER_SEGMENT_MAX_SPAN &&
                og_sampled_segment_reaches(body, segment, distance);
     if (distance > segment.symbols)
         return false;
     const size_t symbol = distance - 1;
     return code == OG_CODE_STRIDE ||
-           !(body[og_segment_groups_at(segment) + symbol / 8] >> symbol % 8 & 1);
+           !(body[og_filter_segment_groups_at(segment) + symbol / 8] >> symbol % 8 & 1);
 }
 
 #endif

@@ -16,15 +16,15 @@ static void probe(const uint8_t *page, uint64_t id, test_random *random) {
 
 /* Aims at the segments that the page claims to have, since random keys would miss them all. */
 static void probe_everywhere(const uint8_t *page, test_random *random) {
-    const og_model model = og_model_read(page);
+    const og_filter_model model = og_filter_model_read(page);
     for (int i = 0; i < 60; i++) {
         uint64_t id = test_random_next(random);
         if (model.segments > 0) {
             const size_t chosen = test_random_below(random, model.segments);
-            const og_model_entry entry = og_model_entry_read(page, model, chosen);
-            const uint64_t unit = og_segment_read(page + entry.body_at, entry.code).unit;
-            id = og_load_u64(page + OG_MODEL_BASE_AT) +
-                 og_load_narrow(page + og_model_start_at(model, chosen), model.start_bytes) +
+            const og_filter_model_entry entry = og_filter_model_entry_read(page, model, chosen);
+            const uint64_t unit = og_filter_segment_read(page + entry.body_at, entry.code).unit;
+            id = og_load_u64(page + OG_FILTER_MODEL_BASE_AT) +
+                 og_load_narrow(page + og_filter_model_start_at(model, chosen), model.start_bytes) +
                  unit * (id >> (47 + test_random_below(random, 17)));
         }
         probe(page, id, random);
@@ -33,15 +33,15 @@ static void probe_everywhere(const uint8_t *page, test_random *random) {
 
 /* Changes a byte, most often one that says where or how long something is. */
 static void mutate(uint8_t *page, const uint8_t *original, test_random *random) {
-    const og_model model = og_model_read(original);
+    const og_filter_model model = og_filter_model_read(original);
     size_t at = test_random_below(random, OG_PAGE_BYTES);
     const size_t target = test_random_below(random, 4);
     if (target == 0) {
         at %= OG_FILTER_HEADER_BYTES;
     } else if (target < 3 && model.segments > 0) {
         const size_t chosen = test_random_below(random, model.segments);
-        at = target == 1 ? og_model_entry_at(model, chosen) + at % 2
-                         : og_model_entry_read(original, model, chosen).body_at + at % 6;
+        at = target == 1 ? og_filter_model_entry_at(model, chosen) + at % 2
+                         : og_filter_model_entry_read(original, model, chosen).body_at + at % 6;
     }
     const uint8_t values[] = {0, 0xFF, (uint8_t)(page[at] + 1), (uint8_t)test_random_next(random)};
     page[at] = values[test_random_below(random, sizeof values)];
@@ -87,15 +87,16 @@ static void noise_that_ends_with_the_payload_is_safe_to_probe(void **state) {
     for (unsigned round = 0; round < 4000; round++) {
         test_random_fill(&random, page, OG_PAGE_BYTES);
         og_filter_page_set_ribbon(page, (og_ribbon){64 + 8 * (round % 31), 4 + round % 13, 0});
-        const og_model model = {.segments = 1, .start_bytes = 1 + round % 8};
+        const og_filter_model model = {.segments = 1, .start_bytes = 1 + round % 8};
         og_store_u16(page + OG_FILTER_SEGMENTS_AT, (uint16_t)model.segments);
         page[OG_FILTER_START_BYTES_AT] = (uint8_t)model.start_bytes;
 
-        og_segment segment = og_segment_start(1, (unsigned)test_random_below(&random, OG_CODES));
+        og_filter_segment segment =
+            og_filter_segment_start(1, (unsigned)test_random_below(&random, OG_CODES));
         segment.symbols = test_random_below(&random, (size_t)2 << round % 11);
-        const size_t body_at = OG_PAGE_PAYLOAD_BYTES - og_segment_bytes(segment);
+        const size_t body_at = OG_PAGE_PAYLOAD_BYTES - og_filter_segment_bytes(segment);
         for (size_t excess = 2; excess-- > 0;) {
-            og_store_u16(page + og_model_entry_at(model, 0),
+            og_store_u16(page + og_filter_model_entry_at(model, 0),
                          (uint16_t)(segment.code * OG_PAGE_BYTES + body_at + excess));
             og_store_u16(page + body_at + excess, (uint16_t)segment.symbols);
             require(og_filter_page_is_valid(page) == (excess == 0));

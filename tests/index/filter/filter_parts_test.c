@@ -68,18 +68,18 @@ static void check_segment(unsigned code, size_t count, uint64_t unit, test_rando
         members[i] = last += unit * (1 + test_random_below(random, longest));
     og_piece piece;
     og_piece_measure(&piece, 0, unit, (og_extent){0}, members, count);
-    og_segment segment = og_segment_start(unit, code);
+    og_filter_segment segment = og_filter_segment_start(unit, code);
     segment.symbols = piece.symbols[code];
-    require(segment.symbols <= OG_SEGMENT_MAX_SYMBOLS);
+    require(segment.symbols <= OG_FILTER_SEGMENT_MAX_SYMBOLS);
 
-    uint8_t symbols[OG_SEGMENT_MAX_SYMBOLS + 8] = {0}, body[OG_PAGE_BYTES];
+    uint8_t symbols[OG_FILTER_SEGMENT_MAX_SYMBOLS + 8] = {0}, body[OG_PAGE_BYTES];
     test_random_fill(random, body, sizeof body);
-    og_segment_spell(code, piece.gaps, piece.extent.gaps, symbols, segment.symbols);
-    og_segment_write(segment, symbols, body);
+    og_filter_segment_spell(code, piece.gaps, piece.extent.gaps, symbols, segment.symbols);
+    og_filter_segment_write(segment, symbols, body);
     size_t next = 0;
     for (uint64_t distance = 1; distance <= last + 300 * unit; distance++) {
         const bool is_member = next < piece.extent.gaps && members[next] == distance;
-        require(og_segment_contains(body, code, distance) == is_member);
+        require(og_filter_segment_contains(body, code, distance) == is_member);
         next += is_member;
     }
 }
