@@ -126,10 +126,24 @@ static size_t place_some(og_filter_builder *builder, size_t placed) {
     return count;
 }
 
+/* A few keys get just their room, and more get a full page's, since growing by steps overshoots. */
+static og_status reserve_hashes(og_filter_builder *builder) {
+    size_t count = builder->backup_count + builder->waiting_count;
+    if (count > MAX_WAITING_KEYS)
+        count = og_ribbon_capacity(OG_FILTER_ROOM_BYTES, builder->bits);
+    return og_region_grow(&builder->hashes, builder->budget, count * sizeof(uint64_t));
+}
+
+static og_status reserve_scratch(og_filter_builder *builder, size_t bytes) {
+    if (bytes <= builder->scratch.size)
+        return OG_OK;
+    og_region_free(&builder->scratch);
+    return og_region_new(&builder->scratch, builder->budget, bytes);
+}
+
 /* Places all waiting keys, or just enough that another may wait and no piece is cut short. */
 static og_status place_waiting(og_filter_builder *builder, bool all) {
-    OG_TRY(og_region_grow(&builder->hashes, builder->budget,
-                          (builder->backup_count + builder->waiting_count) * sizeof(uint64_t)));
+    OG_TRY(reserve_hashes(builder));
     size_t placed = 0, left = builder->waiting_count;
     while (left > 0 && (all || left > OG_PIECE_MAX_GAPS || left >= builder->waiting_limit)) {
         placed += place_some(builder, placed);
@@ -149,7 +163,7 @@ static og_status write_page(og_filter_builder *builder) {
     if (builder->backup_count > 0) {
         og_ribbon ribbon = og_ribbon_plan(
             builder->backup_count, OG_FILTER_ROOM_BYTES - builder->model.bytes, builder->bits);
-        OG_TRY(og_region_grow(&builder->scratch, builder->budget, og_ribbon_scratch_bytes(ribbon)));
+        OG_TRY(reserve_scratch(builder, og_ribbon_scratch_bytes(ribbon)));
         og_ribbon_build(&ribbon, builder->hashes.data, builder->backup_count, builder->scratch.data,
                         page + og_filter_columns_at(ribbon));
         og_filter_page_set_ribbon(page, ribbon);

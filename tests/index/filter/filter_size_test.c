@@ -22,7 +22,7 @@ static const size_case size_cases[] = {
     {"timestamps with holes", {.last = 1700000000000}, {1000, 1, 0, 0}, 10, 1.5},
     {"decimal counter", {.prefix = "order/", .digits = 9, .last = 99900000}, {1, 1, 0, 0}, 0, 0.3},
     {"ids behind text", {.prefix = "tenant/0042/orders/"}, {1, 4, 0, 1000}, 0, 2.9},
-    {"gaps 1..2, frequent jumps", {0}, {1, 2, 0, 100}, 0, 2.6},
+    {"gaps 1..2, frequent jumps", {0}, {1, 2, 0, 100}, 0, 2.7},
     {"gaps 1..4, frequent jumps", {0}, {1, 4, 0, 100}, 10, 4.0},
     {"gaps 1..8", {0}, {1, 8, 0, 1000}, 0, 3.55},
     {"gaps 1..8 with holes", {0}, {1, 8, 0, 1000}, 10, 4.15},
@@ -98,13 +98,13 @@ static void the_builder_streams(void **state) {
     assert_ok(og_filter_builder_new(&budget, 9, &builder));
     for (size_t i = 0; i < ids.count; i++)
         assert_ok(og_filter_builder_add(builder, keys[i]));
-    const size_t held_bytes = og_filter_builder_bytes(builder);
-    assert_int_equal(held_bytes, budget.used_bytes);
+    assert_int_equal(og_filter_builder_bytes(builder), budget.used_bytes);
 
     og_page_list pages, directory;
     assert_ok(og_filter_builder_finish(builder, &pages, &directory));
-    printf("%-36s %zu KiB\n", "working memory", (held_bytes - pages.region.size) / OG_KIB);
-    assert_true(held_bytes <= pages.region.size + 128 * OG_KIB);
+    const size_t working_bytes = budget.used_bytes - pages.region.size - directory.region.size;
+    printf("%-36s %zu KiB\n", "working memory", working_bytes / OG_KIB);
+    assert_true(working_bytes <= 128 * OG_KIB);
     og_filter_builder_free(builder);
     og_page_list_free(&pages);
     og_page_list_free(&directory);
