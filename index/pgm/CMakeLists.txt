@@ -8,4 +8,5 @@ ogive_layer(ogive_pgm
   page_writer.c
   segment.c
   segment_fit.c
+  stretch_plan.c
 )

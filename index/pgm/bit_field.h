@@ -2,6 +2,8 @@
 #ifndef OG_INDEX_PGM_BIT_FIELD_H
 #define OG_INDEX_PGM_BIT_FIELD_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* `bits` is at most 63. */
@@ -11,6 +13,11 @@ static inline uint64_t og_low_mask(unsigned bits) {
 
 static inline uint32_t og_bit_field(uint64_t word, unsigned lowest, unsigned bits) {
     return (uint32_t)(word >> lowest & og_low_mask(bits));
+}
+
+/* All ones or none. Compilers turn a conditional into a branch, which a search would mispredict. */
+static inline size_t og_mask_if(bool condition) {
+    return 0 - (size_t)condition;
 }
 
 /* The fewest bits that hold `value`. */

@@ -4,6 +4,7 @@
 #include "index/pgm/pgm.h"
 
 #define MAX_WAITING ((size_t)2 * OG_PGM_LOOKAHEAD)
+#define SMALL_ROOT_SEPARATORS 32
 #define MAX_WAITING_KEY_BYTES (14 * OG_KIB)
 
 struct og_pgm_builder {
@@ -11,7 +12,8 @@ struct og_pgm_builder {
     og_budget *budget;
     og_page_list pages;
     og_boundary_queue waiting, promoted;
-    uint32_t first_child; /* of the page being filled */
+    uint32_t first_child;               /* of the page being filled */
+    size_t last_size, second_last_size; /* of the finished pages */
     bool is_leaf_level;
     og_early_cut early_cut;
     og_pgm_writer writer;
@@ -53,7 +55,25 @@ static og_status end_page(og_pgm_builder *builder) {
     OG_TRY(og_page_list_add(&builder->pages, builder->budget, &page));
     const uint32_t first_child = builder->first_child;
     builder->first_child += (uint32_t)builder->writer.separators + 1;
-    return og_pgm_writer_finish(&builder->writer, first_child, builder->is_leaf_level, page);
+    builder->second_last_size = builder->last_size;
+    return og_pgm_writer_finish(&builder->writer, first_child, builder->is_leaf_level, page,
+                                &builder->last_size);
+}
+
+/* Moves the root into the page of its last child, in front of it, if there is room. */
+static void share_root_page(og_pgm_builder *builder) {
+    og_page_list *pages = &builder->pages;
+    if (pages->count == 1 || builder->last_size + builder->second_last_size > OG_PAGE_PAYLOAD_BYTES)
+        return;
+    const uint32_t child = pages->count - 2;
+    uint8_t *page = og_page_list_at(pages, child), *root = og_page_list_at(pages, child + 1);
+    memmove(page + builder->last_size, page, builder->second_last_size);
+    memcpy(page, root, builder->last_size);
+    og_store_u16(page + OG_PGM_GUEST_OFFSET_AT, (uint16_t)builder->last_size);
+    og_store_u16(page + OG_PGM_GUEST_RANK_AT,
+                 (uint16_t)(child - og_load_u32(root + OG_PGM_FIRST_CHILD_AT)));
+    memset(root, 0, builder->last_size); /* a page list's spare room is zero */
+    pages->count--;
 }
 
 /* Moves boundaries from `queue` into pages until at most `keep` are left. */
@@ -61,7 +81,8 @@ static og_status drain(og_pgm_builder *builder, og_boundary_queue *queue, size_t
     size_t done = 0;
     while (queue->count - done > keep) {
         const og_boundary *front = og_boundary_queue_items(queue) + done;
-        const size_t taken = og_pgm_writer_take(&builder->writer, front, queue->count - done);
+        const size_t taken =
+            og_pgm_writer_take(&builder->writer, front, queue->count - done, keep == 0);
         if (builder->writer.coding != OG_PGM_UNDECIDED)
             builder->early_cut.coding = builder->writer.coding;
         if (taken == 0) {
@@ -91,6 +112,9 @@ og_status og_pgm_builder_add(og_pgm_builder *builder, og_slice last, og_slice ne
 og_status og_pgm_builder_finish(og_pgm_builder *builder, og_page_list *pages) {
     *pages = (og_page_list){0};
     for (uint32_t level_start = 0;; level_start = builder->pages.count) {
+        builder->writer.is_small_root = builder->pages.count == level_start &&
+                                        builder->writer.separators == 0 &&
+                                        builder->waiting.count <= SMALL_ROOT_SEPARATORS;
         OG_TRY(drain(builder, &builder->waiting, 0));
         OG_TRY(end_page(builder));
         if (builder->promoted.count == 0)
@@ -101,6 +125,7 @@ og_status og_pgm_builder_finish(og_pgm_builder *builder, og_page_list *pages) {
         builder->first_child = level_start;
         builder->is_leaf_level = false;
     }
+    share_root_page(builder);
     *pages = builder->pages;
     builder->pages = (og_page_list){0};
     return OG_OK;

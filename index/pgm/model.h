@@ -32,23 +32,23 @@ static inline og_model_header og_model_header_load(const uint8_t *model) {
 /* How many separators are at most `word`. */
 static inline size_t og_model_rank_word(const uint8_t *model, uint64_t word) {
     const og_model_header header = og_model_header_load(model);
-    if (word < header.base)
-        return 0;
     const uint8_t *heads = model + OG_MODEL_HEADER_BYTES;
     const uint8_t *records = heads + header.count * header.head_bytes;
     const uint64_t head_mask = UINT64_MAX >> (64 - 8 * header.head_bytes);
+    /* A word below the base wraps around, and its rank is masked away at the end. */
     const uint64_t goal = (word - header.base) >> header.head_shift;
     size_t found = 0;
     for (size_t span = header.count - 1; span > 0; span /= 2) {
-        const size_t probe = found + (span + 1) / 2;
-        found =
-            (og_load_u64(heads + probe * header.head_bytes) & head_mask) <= goal ? probe : found;
+        const size_t step = (span + 1) / 2;
+        found += step & og_mask_if((og_load_u64(heads + (found + step) * header.head_bytes) &
+                                    head_mask) <= goal);
     }
     const uint64_t head = og_load_u64(heads + found * header.head_bytes) & head_mask;
-    return og_segment_rank(
-        og_segment_unpack(og_load_u64(records + found * OG_SEGMENT_RECORD_BYTES)),
-        records + header.count * OG_SEGMENT_RECORD_BYTES, header.base + (head << header.head_shift),
-        word);
+    return og_mask_if(word >= header.base) &
+           og_segment_rank(
+               og_segment_unpack(og_load_u64(records + found * OG_SEGMENT_RECORD_BYTES)),
+               records + header.count * OG_SEGMENT_RECORD_BYTES,
+               header.base + (head << header.head_shift), word);
 }
 
 /* How many separators are at most `key`, which is at least the stretch's head and shares `matched`

@@ -1,9 +1,12 @@
 /* An index page: separators in stretches, each coded as suits it. See docs/index.md.
  *
- *     | header: 8 | directory | slots: 4 each | stretches |
+ *     | header: 12 | directory | slots: 4 each | stretches |
  *
  * The directory is a fence list of the stretches' heads, their first separators. Stretch 0 has the
- * empty key for its head, so a page of one stretch, as is usual for integers, has an empty list. */
+ * empty key for its head, so a page of one stretch, as is usual for integers, has an empty list.
+ *
+ * A root is mostly empty and its last child seldom full, so where both fit they share a page: the
+ * child, as the guest, follows in the same format, with offsets that count from its own start. */
 #ifndef OG_INDEX_PGM_PAGE_FORMAT_H
 #define OG_INDEX_PGM_PAGE_FORMAT_H
 
@@ -15,7 +18,9 @@ enum {
     OG_PGM_FIRST_CHILD_AT = 0,  /* u32 */
     OG_PGM_SLOTS_OFFSET_AT = 4, /* u16 */
     OG_PGM_IS_LEAF_AT = 6,      /* u8 */
-    OG_PGM_DIRECTORY_AT = 8,
+    OG_PGM_GUEST_OFFSET_AT = 8, /* u16, zero if there is none */
+    OG_PGM_GUEST_RANK_AT = 10,  /* u16 */
+    OG_PGM_DIRECTORY_AT = 12,
     OG_PGM_SLOT_BYTES = 4,
     OG_PGM_MAX_SEPARATORS = 32767
 };

@@ -1,17 +1,11 @@
 #include "index/pgm/page_writer.h"
 
 #include "index/pgm/pgm.h"
-
-/* A search scans half a stretch on average. */
-#define MAX_STRETCH_FENCES 31
-#define CUT_HORIZON 64
-
-/* About what a stretch costs beyond its separators: a slot, a header and a wider entry. */
-#define STRETCH_OVERHEAD_BYTES 10
+#include "index/pgm/stretch_plan.h"
 
 /* A model may ride out a poor segment on this much of its savings, since leaving it costs as much.
  */
-#define MAX_CREDIT_BYTES 48
+#define MAX_CREDIT_BYTES 64
 
 static og_slice open_head(const og_pgm_writer *writer) {
     return og_slice_of(writer->head, writer->head_size);
@@ -21,28 +15,6 @@ static og_slice open_head(const og_pgm_writer *writer) {
 static size_t used_bytes(const og_pgm_writer *writer) {
     return OG_PGM_DIRECTORY_AT + og_fences_bytes(writer->heads, writer->head_count) +
            (writer->head_count + 1) * OG_PGM_SLOT_BYTES + writer->bodies_size;
-}
-
-/* How many of these fences to keep in the stretch, so that the next becomes a head. A head is coded
- * against the head before it, and so repeats any bytes that the fences between them added. This is
- * a shortest path over the cuts, with those bytes and the overhead as the cost of each. */
-static size_t cheapest_cut(const og_fence *fences, size_t count) {
-    size_t cost_from[CUT_HORIZON + 1], cut = count;
-    for (size_t start = count + 1; start-- > 0;) {
-        const bool can_end = count - start <= MAX_STRETCH_FENCES;
-        const size_t limit = og_min(count, start + MAX_STRETCH_FENCES + 1);
-        size_t best = can_end ? 0 : SIZE_MAX, min_depth = SIZE_MAX;
-        cut = count;
-        for (size_t head = start; head < limit && !can_end; head++) {
-            min_depth = og_min(min_depth, fences[head].depth);
-            const size_t cost =
-                STRETCH_OVERHEAD_BYTES + fences[head].depth - min_depth + cost_from[head + 1];
-            cut = cost <= best ? head : cut;
-            best = og_min(best, cost);
-        }
-        cost_from[start] = best;
-    }
-    return cut;
 }
 
 static og_slice separator_before(const og_pgm_writer *writer, const og_boundary *boundaries,
@@ -55,21 +27,27 @@ static size_t rank_in_fences(const og_pgm_writer *writer, const uint8_t *list, o
     return og_fences_rank(list, key, &matched);
 }
 
+static const uint8_t *write_fences(og_pgm_writer *writer, const og_fence *fences, size_t count) {
+    uint8_t *list = writer->bodies + writer->bodies_size;
+    writer->bodies_size += og_fences_write(fences, count, list);
+    writer->coding = OG_PGM_FENCES;
+    return list;
+}
+
 /* Gives the open stretch a body of fences, which may be empty. There is always room for that. */
-static size_t take_fences(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
-    og_fence fences[CUT_HORIZON];
-    count = og_min(count, CUT_HORIZON);
+static size_t take_fences(og_pgm_writer *writer, const og_boundary *boundaries, size_t count,
+                          bool is_last) {
+    og_fence fences[OG_STRETCH_CUT_HORIZON];
+    count = og_min(count, OG_STRETCH_CUT_HORIZON);
     for (size_t i = 0; i < count; i++)
         fences[i] = og_fence_after(separator_before(writer, boundaries, i),
                                    og_boundary_fence(&boundaries[i]));
-    count = cheapest_cut(fences, count);
+    count = og_stretch_cut(fences, count, is_last || count == OG_STRETCH_CUT_HORIZON);
     const size_t room = OG_PAGE_PAYLOAD_BYTES - used_bytes(writer);
     while (og_fences_bytes(fences, count) > room)
         count--;
 
-    uint8_t *list = writer->bodies + writer->bodies_size;
-    writer->bodies_size += og_fences_write(fences, count, list);
-    writer->coding = OG_PGM_FENCES;
+    const uint8_t *list = write_fences(writer, fences, count);
     for (size_t i = 0; i < count; i++) {
         uint8_t buffer[OG_MAX_KEY_BYTES];
         /* Cut short as it is, `last` may have fallen below the separator before it. */
@@ -82,55 +60,14 @@ static size_t take_fences(og_pgm_writer *writer, const og_boundary *boundaries, 
     return count;
 }
 
-/* The shortest prefix of the head under which the most boundaries differ within eight bytes. */
-static size_t choose_prefix(og_slice head, const og_boundary *boundaries, size_t count) {
-    size_t prefix_bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        const size_t needed = og_max(prefix_bytes + 7, boundaries[i].shared_bytes) - 7;
-        if (needed > og_key_shared_bytes(head, boundaries[i].next))
-            break;
-        prefix_bytes = needed;
-    }
-    return prefix_bytes;
-}
-
-/* The boundaries as gaps between words, up to one that leaves the prefix or whose words tie. */
-static size_t find_gaps(const og_pgm_writer *writer, const og_boundary *boundaries, size_t count,
-                        og_gap *gaps) {
-    const og_slice prefix = og_slice_of(writer->head, writer->model.prefix_bytes);
-    for (size_t i = 0; i < count; i++) {
-        const og_boundary *boundary = &boundaries[i];
-        if (og_key_shared_bytes(prefix, boundary->next) < prefix.size ||
-            boundary->shared_bytes >= prefix.size + 8)
-            return i;
-        const size_t shared_bits = 8 * (boundary->shared_bytes - prefix.size);
-        gaps[i].high = og_key_word(boundary->next, prefix.size);
-        gaps[i].low =
-            (gaps[i].high & ~(UINT64_MAX >> shared_bits)) | boundary->last_word >> shared_bits;
-        if (gaps[i].low == gaps[i].high)
-            return i;
-    }
-    return count;
-}
-
-/* What these would take as fences in the narrowest usual entries. The first counts as an entry
- * alone. */
-static size_t bytes_as_fences(const og_boundary *boundaries, size_t count) {
-    size_t size = 2 * count;
-    for (size_t i = 1; i < count; i++)
-        size +=
-            og_fence_after(og_boundary_fence(&boundaries[i - 1]), og_boundary_fence(&boundaries[i]))
-                .tail_size;
-    return size;
-}
-
 /* Starts or extends the open stretch's model, if a segment fits and is smaller than fences. */
 static size_t take_segment(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
     og_model_draft *model = &writer->model;
     if (model->count == 0)
-        model->prefix_bytes = choose_prefix(open_head(writer), boundaries, count);
+        model->prefix_bytes = og_stretch_prefix(open_head(writer), boundaries, count);
     og_gap gaps[OG_PGM_LOOKAHEAD];
-    const size_t gap_count = find_gaps(writer, boundaries, count, gaps);
+    const size_t gap_count =
+        og_stretch_gaps(og_slice_of(writer->head, model->prefix_bytes), boundaries, count, gaps);
     if (gap_count == 0 || model->count == OG_MODEL_MAX_SEGMENTS)
         return 0;
     /* A page that is all one model is the quickest to search, which is worth a few bytes. */
@@ -138,7 +75,8 @@ static size_t take_segment(og_pgm_writer *writer, const og_boundary *boundaries,
         writer->credit_bytes = writer->head_count == 0 && gap_count == count ? MAX_CREDIT_BYTES : 0;
 
     const size_t room = OG_PAGE_PAYLOAD_BYTES - used_bytes(writer);
-    og_segment segment = og_segment_choose(gaps, gap_count);
+    const bool heads_only = writer->is_small_root && gap_count == count;
+    og_segment segment = og_segment_choose(gaps, heads_only ? 1 : gap_count);
     while (og_model_draft_bytes_with(model, segment, gaps) > room) {
         if (segment.count == 1)
             return 0;
@@ -148,10 +86,11 @@ static size_t take_segment(og_pgm_writer *writer, const og_boundary *boundaries,
     const size_t cost = model->count == 0
                             ? og_model_draft_bytes_with(model, segment, gaps)
                             : OG_SEGMENT_TYPICAL_BYTES + og_segment_correction_bytes(segment);
-    const size_t allowed = writer->credit_bytes + bytes_as_fences(boundaries, segment.count);
-    if (cost > allowed)
+    const size_t allowed =
+        writer->credit_bytes + og_stretch_bytes_as_fences(boundaries, segment.count);
+    if (cost > allowed && !heads_only)
         return 0;
-    writer->credit_bytes = og_min(allowed - cost, MAX_CREDIT_BYTES);
+    writer->credit_bytes = og_min(og_max(allowed, cost) - cost, MAX_CREDIT_BYTES);
     writer->coding = OG_PGM_MODEL;
     og_model_draft_add(model, segment, gaps);
     return segment.count;
@@ -166,7 +105,7 @@ static bool model_fills_page(const og_pgm_writer *writer) {
 
 static void close_stretch(og_pgm_writer *writer) {
     if (writer->coding == OG_PGM_UNDECIDED)
-        take_fences(writer, NULL, 0);
+        write_fences(writer, NULL, 0);
     if (writer->model.count == 0)
         return;
     uint8_t *body = writer->bodies + writer->bodies_size;
@@ -197,7 +136,8 @@ static size_t take_head(og_pgm_writer *writer, const og_boundary *boundary) {
     return 1;
 }
 
-size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, size_t count) {
+size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, size_t count,
+                          bool is_last) {
     count = og_min(og_min(count, OG_PGM_LOOKAHEAD), OG_PGM_MAX_SEPARATORS - writer->separators);
     if (count == 0)
         return 0;
@@ -208,7 +148,7 @@ size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, 
             return 0;
     }
     if (writer->coding == OG_PGM_UNDECIDED)
-        taken = take_fences(writer, boundaries, count);
+        taken = take_fences(writer, boundaries, count, is_last);
     if (taken == 0) {
         close_stretch(writer);
         taken = take_head(writer, boundaries);
@@ -231,7 +171,7 @@ static bool heads_are_found(og_pgm_writer *writer, uint32_t first_child, const u
 }
 
 og_status og_pgm_writer_finish(og_pgm_writer *writer, uint32_t first_child, bool is_leaf,
-                               uint8_t *page) {
+                               uint8_t *page, size_t *size) {
     close_stretch(writer);
     const size_t slots = OG_PGM_DIRECTORY_AT + og_fences_write(writer->heads, writer->head_count,
                                                                page + OG_PGM_DIRECTORY_AT);
@@ -245,6 +185,7 @@ og_status og_pgm_writer_finish(og_pgm_writer *writer, uint32_t first_child, bool
         og_pgm_slot_store(page + slots + i * OG_PGM_SLOT_BYTES, slot);
     }
     memcpy(page + bodies, writer->bodies, writer->bodies_size);
+    *size = bodies + writer->bodies_size;
 
     const bool reads_back = !writer->has_misread && og_pgm_page_is_valid(page) &&
                             heads_are_found(writer, first_child, page);

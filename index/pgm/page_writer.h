@@ -21,6 +21,7 @@ typedef struct og_pgm_writer {
     size_t suffixes_size, bodies_size, head_size;
     og_pgm_coding coding; /* of the open stretch's body */
     size_t credit_bytes;  /* what its model has lately saved over fences */
+    bool is_small_root;   /* set by the caller: the page has room to spend on speed */
     bool has_misread;     /* W2 failed */
     og_fence heads[OG_FENCES_MAX_COUNT];
     og_pgm_slot slots[OG_FENCES_MAX_COUNT + 1]; /* with offsets into `bodies` */
@@ -30,11 +31,13 @@ typedef struct og_pgm_writer {
     og_model_draft model;
 } og_pgm_writer;
 
-/* Takes some boundaries from the front and returns how many: none if the page is full. */
-size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, size_t count);
+/* Takes some boundaries from the front and returns how many: none if the page is full.
+ * `is_last` says that no more will follow these. */
+size_t og_pgm_writer_take(og_pgm_writer *writer, const og_boundary *boundaries, size_t count,
+                          bool is_last);
 
-/* Writes the page, which starts zeroed, and leaves the writer empty. */
+/* Writes the page, which starts zeroed, and leaves the writer empty. Gives the bytes used. */
 og_status og_pgm_writer_finish(og_pgm_writer *writer, uint32_t first_child, bool is_leaf,
-                               uint8_t *page);
+                               uint8_t *page, size_t *size);
 
 #endif

@@ -6,8 +6,12 @@
 #define Y_PER_PAGE 2
 #define MAX_EPSILON (8 * Y_PER_PAGE)
 
-/* With half a byte of padding. */
-#define OVERHEAD_BITS (8 * OG_SEGMENT_TYPICAL_BYTES + 4)
+/* What a second segment costs. It is less than a record and a head, since that segment may go on.
+ */
+#define SPLIT_BITS (8 * OG_SEGMENT_TYPICAL_BYTES * 3 / 4)
+
+/* Gaps that need wider corrections than this would be split further instead. */
+#define MAX_USUAL_WIDTH 16
 
 /* The corrections that would put a separator into its gap, before they are made non-negative. */
 typedef struct leeway {
@@ -63,9 +67,31 @@ static double slope_of(og_line line) {
     return (double)(line.to.y - line.from.y) / (double)(line.to.x - line.from.x);
 }
 
-static bool is_cheaper(og_segment a, og_segment b) {
-    return (OVERHEAD_BITS + a.count * a.width) * b.count <
-           (OVERHEAD_BITS + b.count * b.width) * a.count;
+static og_segment measure(const og_gap *gaps, size_t count, unsigned shift, double words_per_page) {
+    og_segment segment = {
+        .count = (uint32_t)count, .shift = shift, .slope_code = slope_code(words_per_page, shift)};
+    const leeway common = common_leeway(segment, gaps);
+    segment.width = og_bit_width((uint64_t)(common.least - common.most));
+    return segment;
+}
+
+/* Roughly the width that these gaps would need as a segment of their own: that of their chord. */
+static unsigned width_alone(const og_gap *gaps, size_t count) {
+    if (count == 1)
+        return 0;
+    unsigned shift = 63;
+    for (size_t i = 1; i < count; i++)
+        shift = (unsigned)og_min(shift, og_gap_shift(gaps[i]));
+    const double span = (double)(gaps[count - 1].high - gaps[0].high);
+    return measure(gaps, count, shift, span / (double)(count - 1)).width;
+}
+
+/* Compares the two over the same gaps, with those that only `longer` has in a second segment. */
+static bool is_worth_extending(og_segment shorter, og_segment longer, const og_gap *gaps) {
+    const size_t rest = longer.count - shorter.count;
+    const size_t rest_width = og_min(width_alone(gaps + shorter.count, rest), MAX_USUAL_WIDTH);
+    return longer.count * longer.width <=
+           shorter.count * shorter.width + rest * rest_width + SPLIT_BITS;
 }
 
 /* Keeps the better of `best` and the fit so far, as measured. */
@@ -75,12 +101,8 @@ static void consider(const og_segment_fit *fit, unsigned shift, const og_gap *ga
         (slope_of(og_segment_fit_steepest(fit)) + slope_of(og_segment_fit_flattest(fit))) / 2;
     if (y_per_word <= 0)
         return;
-    og_segment segment = {.count = (uint32_t)fit->count,
-                          .shift = shift,
-                          .slope_code = slope_code(Y_PER_PAGE / y_per_word, shift)};
-    const leeway common = common_leeway(segment, gaps);
-    segment.width = og_bit_width((uint64_t)(common.least - common.most));
-    if (segment.width <= OG_SEGMENT_MAX_WIDTH && is_cheaper(segment, *best))
+    const og_segment segment = measure(gaps, fit->count, shift, Y_PER_PAGE / y_per_word);
+    if (segment.width <= OG_SEGMENT_MAX_WIDTH && is_worth_extending(*best, segment, gaps))
         *best = segment;
 }
 

@@ -69,6 +69,8 @@ static inline uint64_t og_segment_correction(og_segment segment, const uint8_t *
 /* How many of the model's separators are at most `word`, which is at least the segment's head. */
 static inline size_t og_segment_rank(og_segment segment, const uint8_t *corrections, uint64_t head,
                                      uint64_t word) {
+    if (segment.count == 1)
+        return segment.rank + 1;
     const uint64_t steps = (word >> segment.shift) - (head >> segment.shift);
     const uint64_t goal = (steps < OG_SEGMENT_FAR_STEPS ? steps : OG_SEGMENT_FAR_STEPS) +
                           og_segment_correction(segment, corrections, 0);
@@ -82,10 +84,10 @@ static inline size_t og_segment_rank(og_segment segment, const uint8_t *correcti
     size_t span = (size_t)(error < last ? error : last);
     size_t found = og_max((size_t)(predicted < last ? predicted : last), span) - span;
     for (; span > 0; span /= 2) {
-        const size_t probe = found + (span + 1) / 2;
+        const size_t step = (span + 1) / 2, probe = found + step;
         const uint64_t separator =
             og_segment_line(segment, probe) + og_segment_correction(segment, corrections, probe);
-        found = separator <= goal ? probe : found;
+        found += step & og_mask_if(separator <= goal);
     }
     return segment.rank + found + 1;
 }
@@ -104,7 +106,8 @@ static inline uint64_t og_gap_roundest(og_gap gap) {
     return gap.high & ~og_low_mask(og_gap_shift(gap));
 }
 
-/* The segment over the first one or more of these gaps that takes the fewest bits for each. Its
+/* The segment over the first one or more of these gaps that costs least, among the
+ * longest at each of several errors. Its
  * head is og_gap_roundest(gaps[0]), and its rank and offset are left to the caller. */
 og_segment og_segment_choose(const og_gap *gaps, size_t count);
 

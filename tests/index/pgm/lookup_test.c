@@ -92,7 +92,7 @@ static void the_longest_keys_give_a_deep_index_that_still_branches(void **state)
     assert_true(index.pages.count < index.targets);
     for (size_t row = 0; row < set.count; row++) {
         built_index_find(&index, set.keys[row], &levels);
-        assert_int_equal(levels, first_levels);
+        assert_in_range(levels, first_levels - 1, first_levels);
     }
     built_index_free(&index);
     key_set_free(&set);
