@@ -15,7 +15,7 @@ static inline uint32_t og_bit_field(uint64_t word, unsigned lowest, unsigned bit
     return (uint32_t)(word >> lowest & og_low_mask(bits));
 }
 
-/* All ones or none. Compilers turn a conditional into a branch, which a search would mispredict. */
+/* All ones or none, to choose between values with no branch that a search could mispredict. */
 static inline size_t og_mask_if(bool condition) {
     return 0 - (size_t)condition;
 }

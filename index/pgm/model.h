@@ -38,12 +38,16 @@ static inline size_t og_model_rank_word(const uint8_t *model, uint64_t word) {
     /* A word below the base wraps around, and its rank is masked away at the end. */
     const uint64_t goal = (word - header.base) >> header.head_shift;
     size_t found = 0;
+    const uint8_t *at = heads; /* kept beside `found`, so that no step waits for a multiplication */
     for (size_t span = header.count - 1; span > 0; span /= 2) {
         const size_t step = (span + 1) / 2;
-        found += step & og_mask_if((og_load_u64(heads + (found + step) * header.head_bytes) &
-                                    head_mask) <= goal);
+        const uint8_t *probe = at + step * header.head_bytes;
+        __builtin_prefetch(records + (found + step) * OG_SEGMENT_RECORD_BYTES);
+        const bool is_passed = (og_load_u64(probe) & head_mask) <= goal;
+        found += step & og_mask_if(is_passed);
+        at = is_passed ? probe : at;
     }
-    const uint64_t head = og_load_u64(heads + found * header.head_bytes) & head_mask;
+    const uint64_t head = og_load_u64(at) & head_mask;
     return og_mask_if(word >= header.base) &
            og_segment_rank(
                og_segment_unpack(og_load_u64(records + found * OG_SEGMENT_RECORD_BYTES)),

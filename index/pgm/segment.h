@@ -84,10 +84,10 @@ static inline size_t og_segment_rank(og_segment segment, const uint8_t *correcti
     size_t span = (size_t)(error < last ? error : last);
     size_t found = og_max((size_t)(predicted < last ? predicted : last), span) - span;
     for (; span > 0; span /= 2) {
-        const size_t step = (span + 1) / 2, probe = found + step;
+        const size_t probe = found + (span + 1) / 2;
         const uint64_t separator =
             og_segment_line(segment, probe) + og_segment_correction(segment, corrections, probe);
-        found += step & og_mask_if(separator <= goal);
+        found = separator <= goal ? probe : found;
     }
     return segment.rank + found + 1;
 }
