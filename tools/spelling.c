@@ -72,7 +72,7 @@ static cli_status parse_hex(og_slice text, og_buffer *storage) {
 cli_status spelling_parse_key(spelling style, og_slice text, og_buffer *storage, og_slice *key) {
     if (text.size > SPELLING_MAX_KEY_TEXT_BYTES)
         return spelling_refuse_long_key(text);
-    if (style.keys == OG_KEYS_U64 || style.keys == OG_KEYS_HEX) {
+    if (!spelling_is_text(style)) {
         storage->size = 0;
         CLI_TRY(style.keys == OG_KEYS_U64 ? parse_u64(text, storage) : parse_hex(text, storage));
         *key = slice_of_buffer(storage);

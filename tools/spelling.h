@@ -14,6 +14,10 @@ typedef struct spelling {
     bool raw;           /* text stands for itself, with no escapes */
 } spelling;
 
+static inline bool spelling_is_text(spelling style) {
+    return style.keys != OG_KEYS_U64 && style.keys != OG_KEYS_HEX;
+}
+
 /* The names that --keys takes. */
 const char *spelling_name(og_key_format keys);
 cli_status spelling_find(const char *name, og_key_format *keys);

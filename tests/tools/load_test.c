@@ -33,9 +33,13 @@ static void the_summary_says_when_no_line_had_a_value(void **state) {
 static void line_ends_a_bom_and_blank_lines_change_nothing(void **state) {
     (void)state;
     static const char *const forms[] = {
-        "k\tv\nm\n",         "k\tv\r\nm\r\n",           "k\tv\nm",
-        "k\tv\r\nm\r",       "\xEF\xBB\xBFk\tv\nm\t\n", "\xEF\xBB\xBF\r\nk\tv\r\n\r\nm\r\n\r\n",
-        "\n\nk\tv\n\nm\n\n",
+        "k\tv\nm\n",
+        "k\tv\r\nm\r\n",
+        "k\tv\nm",
+        "k\tv\r\nm\r",
+        "\xEF\xBB\xBFk\tv\nm\t\n",
+        "\xEF\xBB\xBF\r\nk\tv\r\n\r\nm\r\n\r\n",
+        "\n\nk\tv\n   \nm\n \r\n",
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         file_write_text("in", forms[i]);

@@ -42,11 +42,10 @@ static cli_status check_field(const tsv_reader *reader, og_slice text) {
 }
 
 static bool looks_like_header(const tsv_reader *reader, og_slice key_text) {
-    if (reader->seen_row || key_text.size == 0 ||
-        (reader->style.keys != OG_KEYS_U64 && reader->style.keys != OG_KEYS_HEX))
+    if (reader->seen_row || key_text.size == 0 || spelling_is_text(reader->style))
         return false;
     const uint8_t first = slice_at(key_text, 0);
-    return isalpha(first) || first == '#' || first == '_' || first > 0x7F;
+    return isalpha(first) || first == '#' || first == '_' || first == '"' || first > 0x7F;
 }
 
 /* Reads the key that starts the line, and gives the text after its tab. */
@@ -116,12 +115,12 @@ static cli_status parse_line(tsv_reader *reader, og_slice line, og_slice *key, o
 
 static cli_status take_line(tsv_reader *reader) {
     const og_slice line = without_last_return(reader->piece.text);
-    if (line.size == 0)
+    const bool goes_on = reader->piece.end == LINE_GOES_ON;
+    if (!goes_on && tsv_is_blank(line))
         return CLI_OK;
     og_slice key = {0}, value = {0};
-    const cli_status status = reader->piece.end == LINE_GOES_ON
-                                  ? parse_long_line(reader, &key, &value)
-                                  : parse_line(reader, line, &key, &value);
+    const cli_status status =
+        goes_on ? parse_long_line(reader, &key, &value) : parse_line(reader, line, &key, &value);
     if (status != CLI_OK)
         return cli_fail(status, "%s: line %" PRIu64 ": %s", reader->in->name, reader->line_number,
                         failure_message());
