@@ -24,6 +24,8 @@ static bool is_untouched(og_db *db) {
 
 static cli_status open_db(store *opened, store_access mode, creation *created) {
     const char *folder = opened->args->operands[0];
+    if (!*folder)
+        return cli_fail(CLI_USAGE, "DB is empty; it must name the store's folder");
     og_options options = OG_OPTIONS_INIT;
     options.memory_bytes = opened->args->memory_bytes;
     options.read_only = mode == STORE_READ || mode == STORE_READ_DIRECT;

@@ -28,7 +28,7 @@ static cli_status load_rows(store *opened, void *context) {
         status = job->format.read(&job->in, opened->style, (row_sink){job, put_row});
     if (status != CLI_OK) {
         og_bulk_abort(job->bulk);
-        return cli_fail(status, "%s\nNothing was loaded.", failure_message());
+        return cli_fail(status, "%s. Nothing was loaded", failure_message());
     }
     progress_start("Storing", PROGRESS_STEPS);
     return from_library(og_bulk_commit(job->bulk, progress_update, NULL));
