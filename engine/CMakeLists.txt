@@ -1,0 +1,71 @@
+ogive_layer(ogive_engine
+  background/filter_loader.c
+  background/flush.c
+  background/merge.c
+  background/merge_policy.c
+  background/upkeep.c
+  background/worker.c
+  bulk.c
+  check.c
+  cursor.c
+  db.c
+  format.c
+  get.c
+  log/batch.c
+  log/log.c
+  log/log_replay.c
+  memory_shares.c
+  memtable/erasures.c
+  memtable/key_sort.c
+  memtable/memtable.c
+  memtable/memtable_order.c
+  memtable/memtable_source.c
+  open.c
+  options.c
+  read/find.c
+  read/lookup.c
+  read/row_cache.c
+  recovery.c
+  rows/merger.c
+  run/data_page.c
+  run/data_page_builder.c
+  run/run.c
+  run/run_check.c
+  run/run_file.c
+  run/run_file_writer.c
+  run/run_merge.c
+  run/run_source.c
+  run/run_writer.c
+  run/value_file.c
+  space.c
+  stats.c
+  store_folder.c
+  txn.c
+  version/manifest.c
+  version/store_lock.c
+  version/version.c
+  version/view.c
+  write/commit.c
+  write/conflict.c
+  write/install.c
+  write/new_runs.c
+  write/write_set.c
+)
+target_compile_definitions(ogive_engine PRIVATE OGIVE_VERSION="${PROJECT_VERSION}")
+
+foreach(form shared static)
+  string(TOUPPER ${form} type)
+  add_library(ogive_${form} ${type} $<TARGET_OBJECTS:ogive_engine> $<TARGET_OBJECTS:ogive_filter>
+              $<TARGET_OBJECTS:ogive_pgm> $<TARGET_OBJECTS:ogive_pager>)
+  target_include_directories(ogive_${form} PUBLIC
+                             $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_link_libraries(ogive_${form} PRIVATE PkgConfig::URING Threads::Threads)
+  set_target_properties(ogive_${form} PROPERTIES OUTPUT_NAME ogive
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+set_target_properties(ogive_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Threads that have used a store run a destructor of ours when they exit, so we cannot be unloaded.
+target_link_options(ogive_shared PRIVATE LINKER:-z,nodelete)
+add_library(ogive::ogive ALIAS ogive_shared)
+add_library(ogive::static ALIAS ogive_static)

@@ -5,6 +5,7 @@ ogive_layer(ogive_pager
   epoch.c
   file.c
   lru.c
+  machine.c
   page.c
   page_cache.c
   page_writer.c

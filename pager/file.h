@@ -86,6 +86,6 @@ og_status og_file_find_lock(const og_file *file, uint64_t start, uint64_t length
 __attribute__((cold, format(printf, 3, 4))) void
 og_error_set_damage(const og_folder *folder, const char *name, const char *format, ...);
 #define og_fail_damage(folder, name, ...)                                                          \
-    (og_error_set_damage(folder, name, __VA_ARGS__), OG_CORRUPT)
+    (og_error_set_damage(folder, name, __VA_ARGS__), (og_status)OG_CORRUPT)
 
 #endif

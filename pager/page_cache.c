@@ -101,15 +101,18 @@ static og_frame_chunk *chunk_of(const og_page_cache *cache, const og_frame *fram
     return &cache->chunks[(size_t)(frame - cache->frames) / cache->chunk_frames];
 }
 
-const uint8_t *og_page_cache_pin(og_page_cache *cache, uint64_t page_id) {
+const uint8_t *og_page_cache_pin(og_page_cache *cache, uint64_t page_id, bool hit) {
     og_epoch_reader *reader = og_epoch_enter();
-    const uint8_t *page = og_page_cache_find(cache, page_id);
-    if (page && (atomic_fetch_add(&frame_of_page(cache, page)->pins, 1) & UNPINNABLE)) {
-        og_page_cache_unpin(cache, page);
-        page = NULL;
+    const uint32_t slot = og_page_cache_locate(cache, page_id);
+    og_frame *frame = slot != 0 ? &cache->frames[slot - 1] : NULL;
+    if (frame && (atomic_fetch_add(&frame->pins, 1) & UNPINNABLE)) {
+        atomic_fetch_sub(&frame->pins, 1);
+        frame = NULL;
     }
     og_epoch_leave(reader);
-    return page;
+    if (frame && hit)
+        og_lru_touch(&frame->link);
+    return frame ? page_of(cache, frame) : NULL;
 }
 
 void og_page_cache_unpin(og_page_cache *cache, const uint8_t *page) {

@@ -85,8 +85,17 @@ static inline const uint8_t *og_page_cache_guess(const og_page_cache *cache, uin
     return cache->pages + (slot - (slot != 0)) * OG_PAGE_BYTES;
 }
 
-/* The page, pinned (C2), or NULL. Not inside an epoch. */
-const uint8_t *og_page_cache_pin(og_page_cache *cache, uint64_t page_id);
+/* Asks at once for all that finding a page and reading its first lines will touch. */
+static inline void og_page_cache_prefetch(const og_page_cache *cache, uint64_t page_id,
+                                          size_t lines) {
+    const uint8_t *page = og_page_cache_guess(cache, page_id);
+    __builtin_prefetch(&cache->frames[(size_t)(page - cache->pages) / OG_PAGE_BYTES].page_id);
+    for (size_t line = 0; line < lines; line++)
+        __builtin_prefetch(page + line * OG_CACHE_LINE_BYTES);
+}
+
+/* The page, pinned (C2), or NULL. Not inside an epoch. A scan passing through is no `hit`. */
+const uint8_t *og_page_cache_pin(og_page_cache *cache, uint64_t page_id, bool hit);
 
 /* Takes NULL. */
 void og_page_cache_unpin(og_page_cache *cache, const uint8_t *page);

@@ -3,8 +3,8 @@
 og_status og_page_writer_open(og_page_writer *writer, og_pager *pager, const char *name,
                               uint64_t id, size_t buffer_bytes) {
     *writer = (og_page_writer){.id = id, .page_count = 1};
-    OG_TRY(og_region_new(&writer->buffer, &pager->budget,
-                         og_round_up(buffer_bytes, OG_MAPPED_REGION_BYTES)));
+    OG_TRY(
+        og_region_new(&writer->buffer, &pager->budget, og_round_up(buffer_bytes, OG_PAGE_BYTES)));
     const og_status status =
         og_file_open(&writer->file, &pager->folder, name, OG_FILE_CREATE_PAGES);
     if (status != OG_OK)

@@ -175,15 +175,22 @@ static og_status read_missing(fetch *work, og_pager *pager, size_t missing_count
     return finish_reads(work, &pager->cache);
 }
 
+static bool is_already_missing(const fetch *work, size_t count, const og_page_request *request) {
+    for (size_t i = 0; i < count; i++)
+        if (work->missing[i]->number == request->number && work->missing[i]->file == request->file)
+            return true;
+    return false;
+}
+
 og_status og_pages_fetch(og_page_request *requests, size_t count) {
     assert(count > 0 && count <= OG_FETCH_PAGES);
     og_pager *pager = requests->file->pager;
     fetch work;
     size_t missing_count = 0;
     for (og_page_request *request = requests; request < requests + count; request++) {
-        request->page =
-            og_page_cache_pin(&pager->cache, request->file->first_page_id + request->number);
-        if (!request->page)
+        request->page = og_page_cache_pin(
+            &pager->cache, request->file->first_page_id + request->number, request == requests);
+        if (!request->page && !is_already_missing(&work, missing_count, request))
             work.missing[missing_count++] = request;
     }
     const og_status status = missing_count > 0 ? read_missing(&work, pager, missing_count) : OG_OK;

@@ -46,7 +46,8 @@ static inline const uint8_t *og_paged_file_find(const og_paged_file *file, uint3
 
 /* Pins pages of one pager, with the reads of the missing ones in flight together and neighbours
  * sharing a request. It answers the first request or fails, pinning nothing. A later one is left
- * NULL if memory or descriptors run short, or if its read fails: ask again to learn why. */
+ * NULL if it repeats an earlier one, if memory or descriptors run short, or if its read fails: ask
+ * again. */
 og_status og_pages_fetch(og_page_request *requests, size_t count);
 
 og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint32_t number,

@@ -1,5 +1,7 @@
 #include "pager/region.h"
 
+#include "pager/page.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,9 +28,16 @@ static void *map(size_t size) {
     return start + lead;
 }
 
+static void *allocate_small(size_t size) {
+    if (size == 0 || size % OG_PAGE_BYTES != 0)
+        return calloc(1, og_max(size, 1));
+    void *data = aligned_alloc(OG_PAGE_BYTES, size);
+    return data ? memset(data, 0, size) : NULL;
+}
+
 static og_status allocate(og_region *region, og_budget *budget, size_t size) {
     *region = (og_region){0};
-    void *data = size >= OG_MAPPED_REGION_BYTES ? map(size) : calloc(1, og_max(size, 1));
+    void *data = size >= OG_MAPPED_REGION_BYTES ? map(size) : allocate_small(size);
     if (!data)
         return og_fail_memory();
     *region = (og_region){.data = data, .size = size, .budget = budget};

@@ -12,7 +12,7 @@
 /* A reservation of at least this size uses huge pages: the rounding no longer matters. */
 #define OG_HUGE_RESERVATION_BYTES (32 * OG_MIB)
 
-/* A region of at least this size is a mapping, and so aligned for direct I/O. */
+/* A region of at least this size is a mapping. Any of whole pages is aligned for direct I/O. */
 #define OG_MAPPED_REGION_BYTES (32 * OG_KIB)
 
 /* A zeroed og_region is empty, and may be freed. */

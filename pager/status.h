@@ -21,7 +21,7 @@
 __attribute__((cold, format(printf, 1, 2))) void og_error_set(const char *format, ...);
 
 /* Sets this thread's message and yields `status`. A macro, so that analysers see the value. */
-#define og_fail(status, ...) (og_error_set(__VA_ARGS__), (status))
+#define og_fail(status, ...) (og_error_set(__VA_ARGS__), (og_status)(status))
 #define og_fail_memory() og_fail(OG_NO_MEMORY, "the system is out of memory")
 
 /* A failure kept for later, or for another thread. Zeroed, it is success. */

@@ -1,7 +1,3 @@
-if(NOT TARGET ogive::static)
-  return()
-endif()
-
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 include(GNUInstallDirs)
 

@@ -67,7 +67,7 @@ static cli_status dispatch(int argc, char **argv) {
                                    "Usage: ogive COMMAND DB ... [OPTION]...; see `ogive --help`");
     const char *name = argv[1];
     if (strcmp(name, "--version") == 0)
-        return output_format("ogive %s\n", og_version());
+        return output_format("ogive %s\n", og_library_version());
     const bool help =
         strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0;
     if (help && argc == 2)

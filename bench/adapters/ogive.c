@@ -117,7 +117,7 @@ static bench_structure_sizes ogive_sizes(void *handle) {
 
 const bench_adapter bench_ogive = {
     .name = "ogive",
-    .version = og_version,
+    .version = og_library_version,
     .open = ogive_open,
     .close = ogive_close,
     .commit = ogive_commit,

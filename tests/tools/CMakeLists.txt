@@ -1,7 +1,3 @@
-if(NOT TARGET ogive_command)
-  return()
-endif()
-
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 ogive_test(tools_escape_test SOURCES escape_test.c LIBRARIES ogive_command_parts)

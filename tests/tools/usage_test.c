@@ -27,7 +27,7 @@ static void every_command_is_listed_and_has_help(void **state) {
 static void the_version_is_the_librarys(void **state) {
     (void)state;
     char expected[32];
-    (void)snprintf(expected, sizeof expected, "ogive %s\n", og_version());
+    (void)snprintf(expected, sizeof expected, "ogive %s\n", og_library_version());
     assert_prints(run("--version"), expected);
 }
 
@@ -44,6 +44,7 @@ static void wrong_usage_is_status_2_and_says_what_is_wrong(void **state) {
     assert_fails(run("scan", "db", "--reverse=yes"), 2, "takes no value");
     assert_fails(run("load", "db", "-", "--keys", "int"), 2, "text, u64 or hex");
     assert_fails(run("load", "db", "-", "--format", "xml"), 2, "--format takes");
+    assert_fails(run("put", "", "k", "v"), 2, "DB is empty");
     assert_false(file_exists("db"));
 }
 

@@ -26,7 +26,7 @@ typedef struct og_cursor og_cursor;
 typedef struct og_bulk og_bulk;
 
 /* The library's version, such as "0.1.0". */
-OG_API const char *og_version(void);
+OG_API const char *og_library_version(void);
 
 /* Long work reports to this now and then, on the calling thread. The units are arbitrary. */
 typedef void (*og_progress)(void *context, uint64_t done, uint64_t total);
@@ -60,6 +60,9 @@ OG_API og_status og_sync(og_db *db);
 
 /* As og_sync(), then writes the memtable out and awaits the merges that are then due. */
 OG_API og_status og_flush(og_db *db);
+
+/* As og_flush(), but leaves each space as one run, with no overwritten or deleted row in it. */
+OG_API og_status og_compact(og_db *db);
 
 /* Moves a read-only handle to the newest commit. Open cursors and transactions keep their
  * snapshots. On a handle that writes it does nothing. */
@@ -120,6 +123,10 @@ OG_API og_status og_put(og_space *space, og_txn *txn, og_slice key, og_slice val
 
 /* Deleting an absent key is fine. */
 OG_API og_status og_delete(og_space *space, og_txn *txn, og_slice key);
+
+/* Deletes the keys from `from` up to but without `to`, which may be OG_END, at a cost that does not
+ * depend on their number. */
+OG_API og_status og_delete_range(og_space *space, og_txn *txn, og_slice from, og_slice to);
 
 /* Copies the value into `value`, or returns OG_NOT_FOUND and sets its size to 0. */
 OG_API og_status og_get(og_space *space, og_txn *txn, og_slice key, og_buffer *value);
@@ -227,6 +234,11 @@ typedef struct og_stats {
  * Neither reads a page. */
 OG_API og_status og_stat(og_db *db, og_stats *stats, size_t stats_bytes);
 OG_API og_status og_space_stat(og_space *space, og_stats *stats, size_t stats_bytes);
+
+/* Estimates the rows of [from, to) and their bytes on disk from the index alone, reading no data
+ * page. Overwritten and deleted rows count until a merge drops them. Either result may be NULL. */
+OG_API og_status og_estimate_range(og_space *space, og_slice from, og_slice to, uint64_t *rows,
+                                   uint64_t *bytes);
 
 /* What og_check() tells its caller. Either function may be NULL. */
 typedef struct og_check_observer {

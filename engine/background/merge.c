@@ -1,0 +1,219 @@
+#include "engine/background/merge.h"
+
+#include "engine/memory_shares.h"
+#include "engine/run/run_merge.h"
+#include "engine/write/install.h"
+
+#include <stdlib.h>
+
+/* A long merge pauses to thin out the runs that have piled up above it. */
+#define PILED_RUNS 12
+
+typedef struct merge_job {
+    og_db *db;
+    uint32_t space_id;
+    og_merge_plan plan; /* `count` follows the runs as the merge uses them up */
+    bool may_be_cut_short;
+    og_run *const *runs;
+    size_t run_count;
+} merge_job;
+
+static uint64_t small_bytes(const og_db *db) {
+    return og_memtable_max_bytes(db) / 3;
+}
+
+/* Ends a merge without being its failure. */
+#define ABANDONED OG_NOT_FOUND
+
+static og_status replace_runs(void *context, og_version *draft) {
+    const merge_job *job = context;
+    const og_tree *tree = og_version_find(draft, job->space_id);
+    if (!tree)
+        return ABANDONED;
+    const size_t start = tree->run_count - job->plan.older_count - job->plan.count;
+    return og_version_edit(draft, tree->space,
+                           (og_splice){start, job->plan.count, job->runs, job->run_count});
+}
+
+static og_status install_runs(merge_job *job, og_run *const *runs, size_t count) {
+    job->runs = runs;
+    job->run_count = count;
+    OG_TRY(og_install(job->db, (og_change){.edit = replace_runs, .context = job}));
+    job->plan.count = 0;
+    for (size_t i = 0; i < count; i++)
+        job->plan.count += runs[i] != NULL;
+    return OG_OK;
+}
+
+static int compare_first_keys(const void *a, const void *b) {
+    return og_key_compare((*(og_run_file *const *)a)->info.first_key,
+                          (*(og_run_file *const *)b)->info.first_key);
+}
+
+static og_status join_files(og_run *const pair[2], og_file_list *files, og_run **joined) {
+    for (size_t i = 0; i < 2; i++)
+        for (uint32_t file = 0; file < pair[i]->file_count; file++)
+            OG_TRY(og_file_list_add(files, pair[i]->files[file]));
+    if (files->count > 0)
+        qsort(files->files, files->count, sizeof(og_run_file *), compare_first_keys);
+    return og_run_new(
+        &(og_run_parts){.files = files->files,
+                        .file_count = files->count,
+                        .erasures = pair[1]->erasures,
+                        .hiding_bytes = pair[0]->hiding_bytes + pair[1]->hiding_bytes},
+        joined);
+}
+
+static og_status join(merge_job *job, og_run *const pair[2]) {
+    og_file_list files = {0};
+    og_run *joined = NULL;
+    og_status status = join_files(pair, &files, &joined);
+    if (status == OG_OK)
+        status = install_runs(job, &joined, 1);
+    og_run_unref(joined);
+    og_file_list_free(&files);
+    return status;
+}
+
+static og_status check_for_close(void *context, uint64_t rows) {
+    (void)rows;
+    const merge_job *job = context;
+    return job->may_be_cut_short && atomic_load(&job->db->merger.is_stopping) ? ABANDONED : OG_OK;
+}
+
+static og_status thin_piled_runs(const merge_job *paused);
+
+/* Takes the reference to `version`, which would keep the used-up files from being deleted. */
+static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
+    og_db *db = job.db;
+    const og_tree *tree = og_version_find(version, job.space_id);
+    og_run *const *inputs = tree->runs + tree->run_count - job.plan.older_count - job.plan.count;
+    const og_run_writer writer = {.workshop = &db->workshop,
+                                  .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
+                                  .is_last = job.plan.older_count == 0,
+                                  .has_small_filter = job.plan.older_count == 0,
+                                  .report = check_for_close,
+                                  .context = &job};
+    og_run_merge merge = {.is_done = true};
+    og_status status = job.plan.is_join ? join(&job, inputs)
+                                        : og_run_merge_open(&merge, writer, inputs, job.plan.count);
+    og_version_unref(version);
+    while (status == OG_OK && !merge.is_done) {
+        status = og_run_merge_step(&merge);
+        if (status == OG_OK)
+            status = install_runs(&job, merge.runs, merge.count);
+        if (status == OG_OK && may_pause && !merge.is_done)
+            status = thin_piled_runs(&job);
+    }
+    og_run_merge_close(&merge);
+    atomic_fetch_add(&db->merge_count, status == OG_OK);
+    return status;
+}
+
+static og_status thin_piled_runs(const merge_job *paused) {
+    og_version *version = og_db_version(paused->db);
+    for (uint32_t i = 0; i < version->tree_count; i++) {
+        const og_tree *tree = version->trees[i];
+        const bool is_paused = tree->space.id == paused->space_id;
+        const uint32_t free_runs =
+            tree->run_count - (is_paused ? paused->plan.older_count + paused->plan.count : 0);
+        if (free_runs >= (is_paused ? PILED_RUNS : OG_CROWDED_RUNS))
+            return carry_out((merge_job){.db = paused->db,
+                                         .space_id = tree->space.id,
+                                         .plan = og_merge_plan_thinning(tree, free_runs),
+                                         .may_be_cut_short = true},
+                             version, false);
+    }
+    og_version_unref(version);
+    return OG_OK;
+}
+
+/* The handle's count of wasted time, or NULL if nobody has opened the space. */
+static _Atomic uint64_t *waste_of(og_db *db, uint32_t space_id) {
+    pthread_mutex_lock(&db->mutex);
+    og_space *space = &db->main_space;
+    while (space && space->id != space_id)
+        space = space->next;
+    pthread_mutex_unlock(&db->mutex);
+    return space ? &space->wasted_ns : NULL;
+}
+
+/* Makes the merge, if any, that a goal asks of one space. */
+static og_status merge_space(og_db *db, uint32_t space_id, og_merge_goal goal, bool *merged) {
+    og_version *version = og_db_version(db);
+    const og_tree *tree = og_version_find(version, space_id);
+    _Atomic uint64_t *waste = tree && tree->run_count > 0 ? waste_of(db, space_id) : NULL;
+    const og_merge_terms terms = {goal, waste ? atomic_load(waste) : 0, small_bytes(db)};
+    merge_job job = {.db = db, .space_id = space_id};
+    bool is_wanted = tree && og_merge_plan_for(tree, terms, &job.plan);
+    job.may_be_cut_short = is_wanted && job.plan.cost_bytes > terms.small_bytes;
+    if (is_wanted && atomic_load(&db->merger.is_stopping) && job.may_be_cut_short) {
+        is_wanted = tree->run_count >= OG_CROWDED_RUNS;
+        job.may_be_cut_short = false;
+        if (is_wanted)
+            job.plan = og_merge_plan_thinning(tree, tree->run_count);
+    }
+    if (!is_wanted) {
+        og_version_unref(version);
+        return OG_OK;
+    }
+    *merged = true;
+    const og_status status = carry_out(job, version, true);
+    if (waste && job.plan.repays_waste)
+        atomic_store(waste, 0);
+    return status == ABANDONED ? OG_OK : status;
+}
+
+/* One space's failure does not keep the others from being merged. */
+static og_status merge_all_spaces(og_db *db, og_merge_goal goal, bool *merged) {
+    og_failure failure = {OG_OK};
+    for (uint32_t space_id = 0;; space_id++) {
+        og_version *version = og_db_version(db);
+        const og_tree *tree = og_version_find_from(version, space_id);
+        space_id = tree ? tree->space.id : UINT32_MAX;
+        og_version_unref(version);
+        if (space_id == UINT32_MAX)
+            return og_failure_raise(&failure);
+        const og_status status = merge_space(db, space_id, goal, merged);
+        if (status != OG_OK)
+            og_failure_keep(&failure, status);
+    }
+}
+
+bool og_merge_work(void *context) {
+    og_db *db = context;
+    uint64_t goals[OG_GOAL_COUNT];
+    pthread_mutex_lock(&db->mutex);
+    memcpy(goals, db->goals_set, sizeof goals);
+    pthread_mutex_unlock(&db->mutex);
+
+    og_status status = OG_OK;
+    bool merged = false;
+    for (og_merge_goal goal = OG_GOAL_COMPACT; status == OG_OK && goal > OG_GOAL_DUE; goal--)
+        if (goals[goal] != db->goals_met[goal])
+            status = merge_all_spaces(db, goal, &merged);
+    for (merged = true; status == OG_OK && merged;) {
+        merged = false;
+        status = merge_all_spaces(db, OG_GOAL_DUE, &merged);
+    }
+
+    pthread_mutex_lock(&db->mutex);
+    og_failure_keep(&db->merge_failure, status);
+    memcpy(db->goals_met, goals, sizeof goals);
+    pthread_cond_broadcast(&db->changed);
+    pthread_mutex_unlock(&db->mutex);
+    return false;
+}
+
+og_status og_merge_await(og_db *db, og_merge_goal goal) {
+    pthread_mutex_lock(&db->mutex);
+    const uint64_t ticket = ++db->goals_set[goal];
+    og_status status = og_worker_wake(&db->merger);
+    while (status == OG_OK && db->goals_met[goal] < ticket)
+        pthread_cond_wait(&db->changed, &db->mutex);
+    if (status == OG_OK)
+        status = og_failure_raise(&db->merge_failure);
+    pthread_mutex_unlock(&db->mutex);
+    (void)og_obsolete_collect(db);
+    return status;
+}

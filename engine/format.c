@@ -1,0 +1,51 @@
+#include "engine/format.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MAGIC_BYTES 8
+
+static const char *const extensions[] = {
+    [OG_KIND_LOG] = "wal", [OG_KIND_RUN] = "run", [OG_KIND_VALUES] = "values"};
+
+static const char *const magics[] = {[OG_KIND_LOG] = "OgiveLog",
+                                     [OG_KIND_RUN] = "OgiveRun",
+                                     [OG_KIND_VALUES] = "OgiveVal",
+                                     [OG_KIND_MANIFEST] = "OgiveMan"};
+
+og_file_name og_file_name_of(og_file_kind kind, uint64_t number) {
+    og_file_name name;
+    (void)snprintf(name.text, sizeof name.text, "%06" PRIu64 ".%s", number, extensions[kind]);
+    return name;
+}
+
+og_file_kind og_file_name_parse(const char *name, uint64_t *number) {
+    *number = strtoull(name, NULL, 10);
+    for (og_file_kind kind = OG_KIND_LOG; kind <= OG_KIND_VALUES; kind++)
+        if (strcmp(name, og_file_name_of(kind, *number).text) == 0)
+            return kind;
+    if (strcmp(name, OG_MANIFEST_NAME) == 0)
+        return OG_KIND_MANIFEST;
+    if (strcmp(name, OG_NEW_MANIFEST_NAME) == 0)
+        return OG_KIND_NEW_MANIFEST;
+    return strcmp(name, OG_LOCK_NAME) == 0 ? OG_KIND_LOCK : OG_KIND_FOREIGN;
+}
+
+void og_signature_write(uint8_t *to, og_file_kind kind) {
+    memcpy(to, magics[kind], MAGIC_BYTES);
+    og_store_u32(to + MAGIC_BYTES, OG_FORMAT_VERSION);
+}
+
+bool og_signature_has_magic(const uint8_t *from, og_file_kind kind) {
+    return memcmp(from, magics[kind], MAGIC_BYTES) == 0;
+}
+
+uint32_t og_signature_version(const uint8_t *from) {
+    return og_load_u32(from + MAGIC_BYTES);
+}
+
+og_status og_random_id(uint64_t *id) {
+    return getentropy(id, sizeof *id) == 0 ? OG_OK : og_fail(OG_IO, "cannot get random bytes: %m");
+}

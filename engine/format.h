@@ -1,0 +1,42 @@
+/* What all of a store's files have in common: their names, and how they begin. */
+#ifndef OG_ENGINE_FORMAT_H
+#define OG_ENGINE_FORMAT_H
+
+#include "pager/file.h"
+
+#define OG_FORMAT_VERSION 1
+
+/* | magic: 8 bytes | format version: u32 | */
+#define OG_SIGNATURE_BYTES 12
+
+#define OG_MANIFEST_NAME "ogive.manifest"
+#define OG_NEW_MANIFEST_NAME "ogive.manifest.new"
+#define OG_LOCK_NAME "ogive.lock"
+
+typedef enum og_file_kind {
+    OG_KIND_LOG,
+    OG_KIND_RUN,
+    OG_KIND_VALUES,
+    OG_KIND_MANIFEST,
+    OG_KIND_NEW_MANIFEST,
+    OG_KIND_LOCK,
+    OG_KIND_FOREIGN
+} og_file_kind;
+
+typedef struct og_file_name {
+    char text[OG_FILE_NAME_BYTES];
+} og_file_name;
+
+/* For the kinds that are numbered: logs, run files and value files. */
+og_file_name og_file_name_of(og_file_kind kind, uint64_t number);
+
+og_file_kind og_file_name_parse(const char *name, uint64_t *number);
+
+void og_signature_write(uint8_t *to, og_file_kind kind);
+bool og_signature_has_magic(const uint8_t *from, og_file_kind kind);
+uint32_t og_signature_version(const uint8_t *from);
+
+/* A number that no other file is likely to have, here or on any other machine. */
+og_status og_random_id(uint64_t *id);
+
+#endif

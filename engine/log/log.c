@@ -1,0 +1,93 @@
+#include "engine/log/log.h"
+
+#include "engine/format.h"
+#include "pager/checksum.h"
+
+enum {
+    SALT_AT = 16,
+    SIZE_AT = 0,
+    SYNCED_AT = 4,
+    LINK_AT = 8,
+    CHECK_AT = 12,
+    CHECKSUM_AT = 16
+};
+_Static_assert(SALT_AT + 8 == OG_LOG_HEADER_BYTES, "the salt ends the file's header");
+_Static_assert(CHECKSUM_AT + 8 == OG_RECORD_HEADER_BYTES, "the checksum ends a record's header");
+
+static void write_header(const og_log *log, uint8_t header[OG_LOG_HEADER_BYTES]) {
+    memset(header, 0, OG_LOG_HEADER_BYTES);
+    og_signature_write(header, OG_KIND_LOG);
+    og_store_u64(header + SALT_AT, log->salt);
+}
+
+og_status og_log_create(og_log *log, og_folder *folder, uint64_t number) {
+    *log = (og_log){.number = number, .end = OG_LOG_HEADER_BYTES};
+    OG_TRY(og_random_id(&log->salt));
+    OG_TRY(og_file_open(&log->file, folder, og_file_name_of(OG_KIND_LOG, number).text,
+                        OG_FILE_CREATE));
+    uint8_t header[OG_LOG_HEADER_BYTES];
+    write_header(log, header);
+    og_status status = og_file_write(&log->file, header, sizeof header, 0);
+    if (status == OG_OK)
+        status = og_log_sync(log);
+    if (status != OG_OK)
+        og_log_close(log);
+    return status;
+}
+
+og_status og_log_open(og_log *log, og_folder *folder, uint64_t number, uint64_t salt,
+                      og_file_mode mode) {
+    *log = (og_log){.number = number, .salt = salt, .end = OG_LOG_HEADER_BYTES};
+    OG_TRY(og_file_open(&log->file, folder, og_file_name_of(OG_KIND_LOG, number).text, mode));
+    uint8_t expected[OG_LOG_HEADER_BYTES], found[OG_LOG_HEADER_BYTES];
+    write_header(log, expected);
+    og_status status = og_file_read(&log->file, found, sizeof found, 0);
+    if (status == OG_OK && memcmp(found, expected, sizeof found) != 0)
+        status = og_fail_damage(folder, log->file.name, "not the log that the manifest names");
+    if (status != OG_OK)
+        og_log_close(log);
+    return status;
+}
+
+void og_log_close(og_log *log) {
+    og_file_close(&log->file);
+    *log = (og_log){0};
+}
+
+static uint32_t header_check(const og_log *log, uint32_t offset, const uint8_t *header) {
+    return (uint32_t)og_checksum(header, CHECK_AT, log->salt + offset);
+}
+
+uint64_t og_record_checksum(const og_log *log, og_slice writes) {
+    return og_checksum(writes.data, writes.size,
+                       log->salt + log->end + ((uint64_t)log->link << 32));
+}
+
+bool og_record_header_read(const og_log *log, uint32_t offset, const uint8_t *bytes,
+                           og_record_header *header) {
+    *header = (og_record_header){og_load_u32(bytes + SIZE_AT), og_load_u32(bytes + SYNCED_AT),
+                                 og_load_u32(bytes + LINK_AT), og_load_u64(bytes + CHECKSUM_AT)};
+    return header->size > 0 && header->size <= OG_MAX_VALUE_BYTES && header->synced <= offset &&
+           og_load_u32(bytes + CHECK_AT) == header_check(log, offset, bytes);
+}
+
+og_status og_log_append(og_log *log, uint8_t *record, size_t size) {
+    const og_slice writes = {record + OG_RECORD_HEADER_BYTES, size - OG_RECORD_HEADER_BYTES};
+    const uint64_t checksum = og_record_checksum(log, writes);
+    og_store_u32(record + SIZE_AT, (uint32_t)writes.size);
+    og_store_u32(record + SYNCED_AT, log->synced);
+    og_store_u32(record + LINK_AT, log->link);
+    og_store_u32(record + CHECK_AT, header_check(log, log->end, record));
+    og_store_u64(record + CHECKSUM_AT, checksum);
+    OG_TRY(og_file_write(&log->file, record, size, log->end));
+    log->end += (uint32_t)size;
+    log->link = (uint32_t)checksum;
+    return OG_OK;
+}
+
+og_status og_log_sync(og_log *log) {
+    if (!og_log_is_synced(log))
+        OG_TRY(og_file_sync(&log->file));
+    log->synced = log->end;
+    return OG_OK;
+}

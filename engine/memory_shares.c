@@ -1,0 +1,68 @@
+#include "engine/memory_shares.h"
+
+/* A larger memtable would save few merges, and make recovery and a first cursor slow. */
+#define MAX_MEMTABLE_BYTES (96 * OG_MIB)
+#define MAX_SORT_BYTES (1024 * OG_MIB)
+#define MAX_TXN_BYTES (1024 * OG_MIB)
+
+static size_t limit_of(const og_db *db) {
+    return db->pager.budget.limit_bytes;
+}
+
+/* Reads cannot do with less. */
+static size_t cache_floor_bytes(const og_db *db) {
+    return limit_of(db) / 16;
+}
+
+bool og_reclaim_memory(void *context) {
+    og_db *db = context;
+    og_page_cache *pages = &db->pager.cache;
+    const size_t floor = cache_floor_bytes(db);
+    return og_page_cache_shrink(pages, floor + og_page_cache_guide_bytes(pages)) ||
+           og_row_cache_shrink(&db->rows) || og_page_cache_shrink(pages, floor);
+}
+
+static size_t subtract(size_t from, size_t amount) {
+    return from > amount ? from - amount : 0;
+}
+
+/* What is free or held by caches. */
+static size_t cache_room_bytes(og_db *db) {
+    return subtract(limit_of(db) + atomic_load(&db->pager.cache.held_bytes) +
+                        atomic_load(&db->rows.held_bytes),
+                    atomic_load(&db->pager.budget.used_bytes));
+}
+
+/* What writes may take without pushing out an index or a filter, or leaving a flush and a merge
+ * without their buffers. */
+static size_t spare_bytes(og_db *db) {
+    const og_workshop *workshop = &db->workshop;
+    const size_t job_bytes = 3 * og_job_output_bytes(workshop) + og_job_guide_bytes(workshop);
+    return subtract(cache_room_bytes(db), og_page_cache_guide_bytes(&db->pager.cache) +
+                                              cache_floor_bytes(db) + 2 * job_bytes +
+                                              og_job_input_bytes(workshop));
+}
+
+size_t og_memtable_max_bytes(const og_db *db) {
+    return og_min(limit_of(db) / 8 * 3, MAX_MEMTABLE_BYTES);
+}
+
+size_t og_memtable_share_bytes(og_db *db, size_t replaced_bytes) {
+    const size_t share = og_max((spare_bytes(db) + replaced_bytes) / 2, limit_of(db) / 8);
+    return og_min(share, og_memtable_max_bytes(db));
+}
+
+size_t og_bulk_share_bytes(og_db *db) {
+    return og_min(og_clamp(spare_bytes(db), limit_of(db) / 8, limit_of(db) / 4 * 3),
+                  MAX_SORT_BYTES);
+}
+
+size_t og_txn_share_bytes(const og_db *db) {
+    return og_min(limit_of(db) / 4, MAX_TXN_BYTES);
+}
+
+size_t og_filter_share_bytes(og_db *db) {
+    const size_t index_bytes =
+        atomic_load(&db->pager.cache.rank_pages[OG_RANK_INDEX]) * OG_PAGE_BYTES;
+    return og_min(limit_of(db) / 2, subtract(cache_room_bytes(db) / 4 * 3, index_bytes));
+}

@@ -1,0 +1,126 @@
+#include "engine/memtable/key_sort.h"
+
+#define INSERTION_ITEMS 24
+#define PREFETCH_DISTANCE 16
+
+/* Items are sorted by one word at a time, which they carry so that the arena is seldom read. Word 0
+ * is the space and word n the key's n-th eight bytes. Where the keys have no bytes left and still
+ * tie, they differ in trailing zeros, and their sizes are the last word. */
+typedef struct item {
+    uint64_t word;
+    uint32_t record, key_bytes;
+} item;
+_Static_assert(sizeof(item) == OG_SORT_ITEM_BYTES, "memtables reserve this much");
+
+typedef struct range {
+    item *items;
+    size_t count;
+} range;
+
+static bool is_less(const og_arena *arena, const item *a, const item *b) {
+    if (a->word != b->word)
+        return a->word < b->word;
+    return og_key_compare(og_record_key(og_arena_at(arena, a->record)),
+                          og_record_key(og_arena_at(arena, b->record))) < 0;
+}
+
+static void insertion_sort(const og_arena *arena, range part) {
+    for (size_t i = 1; i < part.count; i++) {
+        const item moving = part.items[i];
+        size_t hole = i;
+        for (; hole > 0 && is_less(arena, &moving, &part.items[hole - 1]); hole--)
+            part.items[hole] = part.items[hole - 1];
+        part.items[hole] = moving;
+    }
+}
+
+static void load_words(const og_arena *arena, range part, size_t key_offset) {
+    bool has_bytes = false;
+    for (size_t i = 0; i < part.count; i++) {
+        if (i + PREFETCH_DISTANCE < part.count)
+            __builtin_prefetch(
+                (uint8_t *)(og_arena_at(arena, part.items[i + PREFETCH_DISTANCE].record) + 1) +
+                key_offset);
+        item *entry = &part.items[i];
+        const og_slice key = {og_arena_at(arena, entry->record) + 1, entry->key_bytes};
+        entry->word = og_key_word(key, key_offset);
+        has_bytes |= key.size > key_offset;
+    }
+    for (size_t i = 0; !has_bytes && i < part.count; i++)
+        part.items[i].word = part.items[i].key_bytes;
+}
+
+/* Groups the items by a digit of their words, and gives the end of each group. Swapping every
+ * unplaced item once a sweep, rather than following each cycle, keeps many cache misses in flight.
+ */
+static void distribute(range part, unsigned shift, size_t digits, uint32_t *ends) {
+    uint32_t next[256];
+    memset(ends, 0, digits * sizeof *ends);
+    for (size_t i = 0; i < part.count; i++)
+        ends[(part.items[i].word >> shift) & (digits - 1)]++;
+    for (uint32_t digit = 0, start = 0; digit < digits; digit++) {
+        next[digit] = start;
+        start = ends[digit] += start;
+    }
+    for (size_t unplaced = part.count; unplaced > 0;) {
+        for (size_t digit = 0; digit < digits; digit++) {
+            const uint32_t start = next[digit], end = ends[digit];
+            unplaced -= end - start;
+            for (uint32_t i = start; i < end; i++) {
+                const item moving = part.items[i];
+                item *home = &part.items[next[(moving.word >> shift) & (digits - 1)]++];
+                part.items[i] = *home;
+                *home = moving;
+            }
+        }
+    }
+}
+
+/* Loops on the largest group and recurses on the others, which bounds the stack. */
+static void sort(const og_arena *arena, range part, size_t words_loaded) {
+    while (part.count > INSERTION_ITEMS) {
+        uint64_t differences = 0;
+        for (size_t i = 1; i < part.count; i++)
+            differences |= part.items[i].word ^ part.items[0].word;
+        if (differences == 0) {
+            load_words(arena, part, 8 * words_loaded++);
+            continue;
+        }
+        /* The highest bits that differ, and no more of them than the items can fill. */
+        const unsigned bits = (unsigned)og_min(8, (size_t)(63 - __builtin_clzll(part.count)));
+        const unsigned top = 64 - (unsigned)__builtin_clzll(differences);
+        uint32_t ends[256];
+        distribute(part, top > bits ? top - bits : 0, (size_t)1 << bits, ends);
+
+        range largest = {part.items, 0};
+        for (uint32_t digit = 0, start = 0; digit < 1U << bits; start = ends[digit++]) {
+            range group = {part.items + start, ends[digit] - start};
+            if (group.count > largest.count) {
+                const range smaller = largest;
+                largest = group;
+                group = smaller;
+            }
+            if (group.count > 1)
+                sort(arena, group, words_loaded);
+        }
+        part = largest;
+    }
+    insertion_sort(arena, part);
+}
+
+og_status og_keys_sort(const og_arena *arena, uint32_t *records, size_t count) {
+    og_region memory;
+    OG_TRY(og_region_new(&memory, arena->memory.budget, count * sizeof(item)));
+    item *items = memory.data;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            __builtin_prefetch(og_arena_at(arena, records[i + PREFETCH_DISTANCE]));
+        const og_record *record = og_arena_at(arena, records[i]);
+        items[i] = (item){record->space, records[i], record->key_bytes};
+    }
+    sort(arena, (range){items, count}, 0);
+    for (size_t i = 0; i < count; i++)
+        records[i] = items[i].record;
+    og_region_free(&memory);
+    return OG_OK;
+}

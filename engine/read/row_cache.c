@@ -1,0 +1,204 @@
+#include "engine/read/row_cache.h"
+
+#include "index/key.h"
+#include "pager/buffer.h"
+
+#define BUDGET_BYTES_PER_BUCKET 512
+#define BLOCKS_PER_BUDGET 512
+#define MAX_ROW_BYTES (OG_PAGE_BYTES / 3) /* a larger row is no denser than its page */
+
+/* | entry | key | value | */
+typedef struct entry {
+    struct entry *next; /* in its bucket */
+    uint64_t page_id;
+    uint32_t hash;
+    unsigned key_bytes : 12, value_bytes : 12, is_referenced : 1;
+} entry;
+
+typedef struct bucket {
+    entry *first;
+    /* A few bits of each row lately turned away. */
+    uint8_t refused[8];
+} bucket;
+
+/* It heads its own memory. */
+struct og_row_block {
+    og_lru_link link;
+    og_region memory;
+    size_t used_bytes;
+};
+
+void og_row_cache_init(og_row_cache *cache, og_pager *pager) {
+    *cache = (og_row_cache){.pager = pager, .mutex = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static size_t entry_bytes(size_t key_bytes, size_t value_bytes) {
+    return og_round_up(sizeof(entry) + key_bytes + value_bytes, _Alignof(entry));
+}
+
+static bucket *bucket_of(const og_row_cache *cache, uint32_t hash) {
+    const uint64_t count = cache->buckets.size / sizeof(bucket);
+    return (bucket *)cache->buckets.data + (hash * count >> 32);
+}
+
+static entry *find(const og_row_cache *cache, uint64_t page_id, og_slice key, uint32_t hash) {
+    entry *row = cache->buckets.data ? bucket_of(cache, hash)->first : NULL;
+    while (row && (row->hash != hash || row->page_id != page_id ||
+                   !og_key_equal(og_slice_of(row + 1, row->key_bytes), key)))
+        row = row->next;
+    return row;
+}
+
+og_status og_row_cache_get(og_row_cache *cache, uint64_t page_id, og_slice key, uint64_t hash,
+                           og_buffer *value) {
+    if (atomic_load_explicit(&cache->held_bytes, memory_order_relaxed) == 0)
+        return OG_NOT_FOUND;
+    og_status status = OG_NOT_FOUND;
+    pthread_mutex_lock(&cache->mutex);
+    entry *row = find(cache, page_id, key, (uint32_t)hash);
+    if (row) {
+        row->is_referenced = true;
+        atomic_fetch_add_explicit(&cache->hits, 1, memory_order_relaxed);
+        status = og_buffer_assign(
+            value, og_slice_of((uint8_t *)(row + 1) + row->key_bytes, row->value_bytes));
+    }
+    pthread_mutex_unlock(&cache->mutex);
+    return status;
+}
+
+/* Drops a block's rows, except with `spare_referenced` those that were hit, which close up. */
+static void sweep(og_row_cache *cache, og_row_block *block, bool spare_referenced) {
+    uint8_t *start = block->memory.data;
+    size_t kept = sizeof *block;
+    for (size_t offset = kept; offset < block->used_bytes;) {
+        entry *row = (entry *)(start + offset);
+        const size_t size = entry_bytes(row->key_bytes, row->value_bytes);
+        entry **link = &bucket_of(cache, row->hash)->first;
+        while (*link != row)
+            link = &(*link)->next;
+        if (spare_referenced && row->is_referenced) {
+            row->is_referenced = false;
+            *link = memmove(start + kept, row, size);
+            kept += size;
+        } else {
+            *link = row->next;
+        }
+        offset += size;
+    }
+    block->used_bytes = kept;
+}
+
+static og_row_block *take_oldest(og_row_cache *cache) {
+    og_lru_link *link = og_lru_evict(&cache->blocks, NULL);
+    return link ? OG_CONTAINER_OF(link, og_row_block, link) : NULL;
+}
+
+bool og_row_cache_shrink(og_row_cache *cache) {
+    og_region memory = {0};
+    pthread_mutex_lock(&cache->mutex);
+    og_row_block *block = take_oldest(cache);
+    if (block) {
+        sweep(cache, block, false);
+        cache->filling = block == cache->filling ? NULL : cache->filling;
+        memory = block->memory;
+    } else if (!cache->is_growing) {
+        memory = cache->buckets;
+        cache->buckets = (og_region){0};
+    }
+    const size_t freed = memory.size;
+    atomic_fetch_sub(&cache->held_bytes, freed);
+    pthread_mutex_unlock(&cache->mutex);
+    og_region_free(&memory);
+    return freed > 0;
+}
+
+void og_row_cache_destroy(og_row_cache *cache) {
+    while (og_row_cache_shrink(cache)) {
+    }
+}
+
+/* Rows may take three quarters of what the caches hold beyond indexes and filters. */
+static bool may_grow(const og_row_cache *cache, size_t bytes) {
+    const og_page_cache *pages = &cache->pager->cache;
+    const size_t rows = atomic_load(&cache->held_bytes);
+    return (rows + bytes) / 3 * 4 + og_page_cache_guide_bytes(pages) <=
+           rows + atomic_load(&pages->held_bytes);
+}
+
+/* Adds the buckets or a block, letting go of the mutex meanwhile (B2). */
+static void grow(og_row_cache *cache, size_t bytes) {
+    og_region memory;
+    cache->is_growing = true;
+    pthread_mutex_unlock(&cache->mutex);
+    const og_status status = og_region_new(&memory, &cache->pager->budget, bytes);
+    pthread_mutex_lock(&cache->mutex);
+    cache->is_growing = false;
+    if (status != OG_OK)
+        return;
+    atomic_fetch_add(&cache->held_bytes, bytes);
+    if (!cache->buckets.data) {
+        cache->buckets = memory;
+        return;
+    }
+    cache->filling = memory.data;
+    *cache->filling = (og_row_block){.memory = memory, .used_bytes = sizeof(og_row_block)};
+    og_lru_add(&cache->blocks, &cache->filling->link);
+}
+
+/* Remembers a refusal, and tells whether this row had met one lately. */
+static bool was_refused(bucket *home, uint64_t hash) {
+    uint8_t *slot = &home->refused[(hash >> 32) % sizeof home->refused];
+    const uint8_t tag = (uint8_t)(hash >> 56) | 1;
+    const bool seen = *slot == tag;
+    *slot = seen ? 0 : tag;
+    return seen;
+}
+
+static bool has_room(const og_row_block *block, size_t size) {
+    return block && block->used_bytes + size <= block->memory.size;
+}
+
+static bool make_room(og_row_cache *cache, uint64_t hash, size_t size) {
+    const size_t limit = cache->pager->budget.limit_bytes;
+    const size_t next_bytes =
+        cache->buckets.data
+            ? og_round_up(limit / BLOCKS_PER_BUDGET, OG_MAPPED_REGION_BYTES)
+            : og_min(limit / BUDGET_BYTES_PER_BUCKET / 2, UINT32_MAX) * sizeof(bucket);
+    if (may_grow(cache, next_bytes)) {
+        if (!has_room(cache->filling, size) && !cache->is_growing)
+            grow(cache, next_bytes);
+        return has_room(cache->filling, size);
+    }
+    if (cache->blocks.count == 0 || !was_refused(bucket_of(cache, (uint32_t)hash), hash))
+        return false;
+    if (!has_room(cache->filling, size)) {
+        cache->filling = take_oldest(cache);
+        sweep(cache, cache->filling, true);
+        og_lru_add(&cache->blocks, &cache->filling->link);
+    }
+    return has_room(cache->filling, size);
+}
+
+void og_row_cache_offer(og_row_cache *cache, uint64_t page_id, og_slice key, uint64_t hash,
+                        og_slice value) {
+    const size_t size = entry_bytes(key.size, value.size);
+    if (!atomic_load_explicit(&cache->pager->cache.has_evicted, memory_order_relaxed) ||
+        size > MAX_ROW_BYTES)
+        return;
+    pthread_mutex_lock(&cache->mutex);
+    if (make_room(cache, hash, size) && !find(cache, page_id, key, (uint32_t)hash)) {
+        og_row_block *block = cache->filling;
+        bucket *home = bucket_of(cache, (uint32_t)hash);
+        entry *row = (entry *)((uint8_t *)block + block->used_bytes);
+        *row = (entry){.next = home->first,
+                       .page_id = page_id,
+                       .hash = (uint32_t)hash,
+                       .key_bytes = key.size & 0xFFF,
+                       .value_bytes = value.size & 0xFFF};
+        og_copy(row + 1, key.data, key.size);
+        og_copy((uint8_t *)(row + 1) + key.size, value.data, value.size);
+        home->first = row;
+        block->used_bytes += size;
+    }
+    pthread_mutex_unlock(&cache->mutex);
+}

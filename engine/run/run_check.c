@@ -1,0 +1,114 @@
+#include "engine/run/run_check.h"
+
+#include "engine/run/data_page.h"
+#include "engine/run/value_file.h"
+#include "index/filter/filter.h"
+
+typedef struct checker {
+    og_run_file *file;
+    og_region buffer;
+    void (*report)(void *context, uint64_t bytes);
+    void *context;
+    uint64_t rows, tombstones, value_bytes;
+    og_key_copy key, previous;
+} checker;
+
+typedef og_status (*page_check)(checker *check, uint32_t number, const uint8_t *page);
+
+static og_status check_section(checker *check, og_paged_file *file, og_section section,
+                               const og_page_type *type, page_check inspect) {
+    uint8_t *pages = check->buffer.data;
+    for (uint32_t done = 0; done < section.count;) {
+        const uint32_t count =
+            (uint32_t)og_min(section.count - done, check->buffer.size / OG_PAGE_BYTES);
+        OG_TRY(og_paged_file_read(file, type, section.first + done, count, pages));
+        for (uint32_t i = 0; inspect && i < count; i++)
+            OG_TRY(inspect(check, section.first + done + i, pages + i * OG_PAGE_BYTES));
+        check->report(check->context, count * OG_PAGE_BYTES);
+        done += count;
+    }
+    return OG_OK;
+}
+
+static og_status check_header(checker *check, uint32_t number, const uint8_t *page) {
+    uint8_t expected[OG_PAGE_PAYLOAD_BYTES];
+    og_run_file_header(&check->file->info, expected);
+    if (memcmp(page, expected, sizeof expected) != 0)
+        return og_fail_page(&check->file->pages, number, "disagrees with the manifest");
+    return OG_OK;
+}
+
+static og_status check_guides_find(og_run_file *file, og_slice key, uint32_t number) {
+    const og_run_file_info *info = &file->info;
+    uint32_t found = 0;
+    OG_TRY(og_run_file_search(file, info->index, info->data, key, &found));
+    if (found != number)
+        return og_fail_page(&file->pages, number, "has a key that the index does not find");
+
+    const uint8_t *filter = NULL;
+    OG_TRY(og_run_file_search(file, info->directory, info->filter, key, &found));
+    OG_TRY(og_paged_file_pin(&file->pages, &og_filter_page_type, found, &filter));
+    const bool passes = og_filter_page_may_contain(filter, key, og_key_hash(key));
+    og_page_cache_unpin(&file->pages.pager->cache, filter);
+    return passes ? OG_OK : og_fail_page(&file->pages, number, "has a key that the filter denies");
+}
+
+static og_status check_rows(checker *check, uint32_t number, const uint8_t *bytes) {
+    og_run_file *file = check->file;
+    const og_data_page page = og_data_page_of(bytes);
+    og_key_copy_set(&check->key, page.prefix);
+    for (uint32_t slot = 0; slot < page.count; slot++) {
+        og_row row;
+        og_data_page_read(&page, slot, &check->key, &row);
+        const bool in_order = check->rows == 0
+                                  ? og_key_equal(row.key, file->info.first_key)
+                                  : og_key_compare(og_key_copy_get(&check->previous), row.key) < 0;
+        if (!in_order || og_head_of(row.key, page.prefix.size) != og_data_page_head(&page, slot))
+            return og_fail_page(&file->pages, number, "has keys out of order");
+        OG_TRY(check_guides_find(file, row.key, number));
+        if (row.kind == OG_ROW_LARGE) {
+            if (og_load_u64(row.value.data) != check->value_bytes)
+                return og_fail_page(&file->pages, number, "has a large value out of place");
+            check->value_bytes += og_row_value_bytes(&row);
+        }
+        og_key_copy_set(&check->previous, row.key);
+        check->rows++;
+        check->tombstones += row.kind == OG_ROW_DELETED;
+    }
+    return OG_OK;
+}
+
+static og_status check_file(checker *check) {
+    og_run_file *file = check->file;
+    const og_run_file_info *info = &file->info;
+    og_paged_file *pages = &file->pages;
+    OG_TRY(og_paged_file_check_size(pages));
+    OG_TRY(check_section(check, pages, (og_section){0, 1}, &og_value_page_type, check_header));
+    OG_TRY(check_section(check, pages, info->index, &og_index_page_type, NULL));
+    OG_TRY(check_section(check, pages, info->filter, &og_filter_page_type, NULL));
+    OG_TRY(check_section(check, pages, info->directory, &og_directory_page_type, NULL));
+    OG_TRY(check_section(check, pages, info->data, &og_data_page_type, check_rows));
+
+    const uint64_t value_pages =
+        og_divide_up(check->value_bytes, OG_PAGE_PAYLOAD_BYTES) + (check->value_bytes > 0);
+    if (check->rows != info->rows || check->tombstones != info->tombstones ||
+        value_pages != info->value_pages ||
+        !og_key_equal(og_key_copy_get(&check->previous), info->last_key))
+        return og_fail_damage(&pages->pager->folder, pages->name,
+                              "its rows disagree with the manifest");
+    if (info->value_pages == 0)
+        return OG_OK;
+    OG_TRY(og_paged_file_check_size(&file->values));
+    return check_section(check, &file->values, (og_section){0, info->value_pages},
+                         &og_value_page_type, NULL);
+}
+
+og_status og_run_file_check(og_run_file *file, size_t buffer_bytes,
+                            void (*report)(void *context, uint64_t bytes), void *context) {
+    checker check = {.file = file, .report = report, .context = context};
+    OG_TRY(og_region_new(&check.buffer, &file->pages.pager->budget,
+                         og_round_up(buffer_bytes, OG_PAGE_BYTES)));
+    const og_status status = check_file(&check);
+    og_region_free(&check.buffer);
+    return status;
+}

@@ -1,0 +1,148 @@
+#include "engine/run/run_file.h"
+
+#include "engine/format.h"
+#include "index/filter/filter.h"
+#include "pager/epoch.h"
+
+#include <stdlib.h>
+
+#define MAX_SECTION_PAGES ((uint32_t)1 << 28)
+
+const og_page_type og_index_page_type = {OG_RANK_INDEX, og_pgm_page_is_valid};
+const og_page_type og_directory_page_type = {OG_RANK_FILTER, og_pgm_page_is_valid};
+const og_page_type og_filter_page_type = {OG_RANK_FILTER, og_filter_page_is_valid};
+
+bool og_run_file_info_lay_out(og_run_file_info *info) {
+    og_section *const sections[] = {&info->data, &info->index, &info->filter, &info->directory};
+    uint32_t next = 1;
+    for (size_t i = 0; i < sizeof sections / sizeof(og_section *); i++) {
+        if (sections[i]->count == 0 || sections[i]->count > MAX_SECTION_PAGES)
+            return false;
+        sections[i]->first = next;
+        next += sections[i]->count;
+    }
+    return true;
+}
+
+void og_run_file_info_encode(const og_run_file_info *info, og_encoder *encoder) {
+    og_encode_number(encoder, info->id);
+    og_encode_number(encoder, info->data.count);
+    og_encode_number(encoder, info->index.count);
+    og_encode_number(encoder, info->filter.count);
+    og_encode_number(encoder, info->directory.count);
+    og_encode_number(encoder, info->value_pages);
+    og_encode_number(encoder, info->rows);
+    og_encode_number(encoder, info->tombstones);
+}
+
+void og_run_file_info_decode(og_run_file_info *info, og_decoder *decoder) {
+    info->id = og_decode_number(decoder, UINT64_MAX);
+    info->data.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->index.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->filter.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->directory.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->value_pages = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->rows = og_decode_number(decoder, info->data.count * OG_PAGE_BYTES);
+    info->tombstones = og_decode_number(decoder, info->rows);
+    decoder->failed |= !og_run_file_info_lay_out(info) || info->rows < info->data.count;
+}
+
+void og_run_file_header(const og_run_file_info *info, uint8_t header[OG_PAGE_PAYLOAD_BYTES]) {
+    memset(header, 0, OG_PAGE_PAYLOAD_BYTES);
+    og_signature_write(header, OG_KIND_RUN);
+    /* A page is far more room than the fields take, so the buffer is never asked to grow. */
+    og_encoder encoder = {.bytes = {header, OG_SIGNATURE_BYTES, OG_PAGE_PAYLOAD_BYTES}};
+    og_run_file_info_encode(info, &encoder);
+}
+
+static size_t memory_bytes(const og_run_file_info *info) {
+    return sizeof(og_run_file) + info->first_key.size + info->last_key.size;
+}
+
+og_status og_run_file_new(og_pager *pager, const og_run_file_info *info, og_run_file **file) {
+    og_run_file *made = *file = calloc(1, memory_bytes(info));
+    if (!made)
+        return og_fail_memory();
+    og_budget_charge(&pager->budget, memory_bytes(info));
+    made->refs = 1;
+    made->info = *info;
+    made->info.first_key.data = made->keys;
+    made->info.last_key.data = made->keys + info->first_key.size;
+    og_copy(made->keys, info->first_key.data, info->first_key.size);
+    og_copy(made->keys + info->first_key.size, info->last_key.data, info->last_key.size);
+    og_paged_file_init(&made->pages, pager, og_file_name_of(OG_KIND_RUN, info->number).text,
+                       info->id, info->directory.first + info->directory.count);
+    og_paged_file_init(&made->values, pager, og_file_name_of(OG_KIND_VALUES, info->number).text,
+                       og_value_file_id(info->id), info->value_pages);
+    return OG_OK;
+}
+
+og_run_file *og_run_file_ref(og_run_file *file) {
+    if (file)
+        og_refs_take(&file->refs);
+    return file;
+}
+
+void og_run_file_remove(og_folder *folder, uint64_t number) {
+    /* Often part of cleaning up after a failure, whose message matters more. What stays behind is
+     * found at the next open. */
+    og_failure earlier;
+    og_failure_keep(&earlier, OG_IO);
+    (void)og_folder_remove_file(folder, og_file_name_of(OG_KIND_RUN, number).text);
+    (void)og_folder_remove_file(folder, og_file_name_of(OG_KIND_VALUES, number).text);
+    og_failure_raise(&earlier);
+}
+
+void og_run_file_unref(og_run_file *file) {
+    if (!file || !og_refs_drop(&file->refs))
+        return;
+    og_pager *pager = file->pages.pager;
+    og_paged_file_destroy(&file->pages);
+    og_paged_file_destroy(&file->values);
+    if (!file->keep)
+        og_run_file_remove(&pager->folder, file->info.number);
+    og_budget_release(&pager->budget, memory_bytes(&file->info));
+    free(file);
+}
+
+og_status og_run_file_search(og_run_file *file, og_section index, og_section targets, og_slice key,
+                             uint32_t *number) {
+    const og_page_type *type =
+        index.first == file->info.index.first ? &og_index_page_type : &og_directory_page_type;
+    const uint8_t *pinned = NULL;
+    bool is_target = false, in_range = true;
+    *number = og_section_root(index);
+    for (;;) {
+        og_epoch_reader *reader = og_epoch_enter();
+        const uint8_t *page = NULL;
+        while (in_range && !is_target && (page = og_paged_file_find(&file->pages, *number)))
+            in_range = og_index_follow(page, key, index, targets, number, &is_target);
+        og_epoch_leave(reader);
+        og_page_cache_unpin(&file->pages.pager->cache, pinned);
+        if (!in_range)
+            return og_fail_index_page(file, *number);
+        if (is_target)
+            return OG_OK;
+        OG_TRY(og_paged_file_pin(&file->pages, type, *number, &pinned));
+    }
+}
+
+og_status og_file_list_add(og_file_list *list, og_run_file *file) {
+    if (list->count == list->capacity) {
+        const size_t capacity = og_max(8, 2 * list->capacity);
+        og_run_file **files = realloc(list->files, capacity * sizeof(og_run_file *));
+        if (!files)
+            return og_fail_memory();
+        list->files = files;
+        list->capacity = capacity;
+    }
+    list->files[list->count++] = og_run_file_ref(file);
+    return OG_OK;
+}
+
+void og_file_list_free(og_file_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        og_run_file_unref(list->files[i]);
+    free(list->files);
+    *list = (og_file_list){0};
+}

@@ -1,0 +1,102 @@
+/* One immutable file of a run, and its value file if it has large values.
+ *
+ *     | header | data pages | index pages | filter pages | filter directory pages |
+ *
+ * The manifest holds all that is needed to search it, so opening a store reads none of it.
+ *
+ * R1: a file that no manifest has named is deleted with its last reference.
+ */
+#ifndef OG_ENGINE_RUN_RUN_FILE_H
+#define OG_ENGINE_RUN_RUN_FILE_H
+
+#include "engine/codec.h"
+#include "engine/refs.h"
+#include "engine/rows/row.h"
+#include "index/pgm/pgm.h"
+
+extern const og_page_type og_index_page_type, og_directory_page_type, og_filter_page_type;
+
+/* Pages that belong together. The root of an index is its last page. */
+typedef struct og_section {
+    uint32_t first, count;
+} og_section;
+
+typedef struct og_run_file_info {
+    og_section data, index, filter, directory;
+    uint32_t value_pages; /* with the header; 0 if there is no value file */
+    uint64_t number, id;
+    uint64_t rows, tombstones;
+    og_slice first_key, last_key;
+} og_run_file_info;
+
+typedef struct og_run_file {
+    og_run_file_info info;
+    og_paged_file pages, values;
+    og_refs refs;
+    _Atomic uint32_t unfiltered_misses; /* lookups that a filter in memory would have ended */
+    bool has_filter_loaded;             /* the filter loader's */
+    bool keep;                          /* R1 */
+    uint64_t first_version;             /* that named it, or 0 if that was before this handle */
+    uint8_t keys[];
+} og_run_file;
+
+/* Sets each section's `first` from the counts. False if they are impossible. */
+bool og_run_file_info_lay_out(og_run_file_info *info);
+
+/* All but the number and the keys: what the file's header and the manifest both record. */
+void og_run_file_info_encode(const og_run_file_info *info, og_encoder *encoder);
+void og_run_file_info_decode(og_run_file_info *info, og_decoder *decoder);
+
+/* The payload of the file's first page. */
+void og_run_file_header(const og_run_file_info *info, uint8_t header[OG_PAGE_PAYLOAD_BYTES]);
+
+static inline uint64_t og_value_file_id(uint64_t run_file_id) {
+    return ~run_file_id;
+}
+
+og_status og_run_file_new(og_pager *pager, const og_run_file_info *info, og_run_file **file);
+
+/* Both take NULL. */
+og_run_file *og_run_file_ref(og_run_file *file);
+void og_run_file_unref(og_run_file *file);
+
+/* Deletes the run file and the value file of this number, where they exist. */
+void og_run_file_remove(og_folder *folder, uint64_t number);
+
+static inline uint64_t og_run_file_bytes(const og_run_file *file) {
+    return ((uint64_t)file->pages.page_count + file->info.value_pages) * OG_PAGE_BYTES;
+}
+
+static inline uint32_t og_section_root(og_section index) {
+    return index.first + index.count - 1;
+}
+
+/* Follows one page of an index over `targets`, turning `*number` from that page's into the next's.
+ * False if the page points where it cannot. */
+static inline bool og_index_follow(const uint8_t *page, og_slice key, og_section index,
+                                   og_section targets, uint32_t *number, bool *is_target) {
+    const og_pgm_step step = og_pgm_page_find(page, key);
+    *is_target = step.is_target;
+    if (OG_UNLIKELY(step.number >= (step.is_target ? targets.count : *number - index.first)))
+        return false;
+    *number = step.number + (step.is_target ? targets.first : index.first);
+    return true;
+}
+
+#define og_fail_index_page(file, number) og_fail_page(&(file)->pages, number, "points out of range")
+
+/* The page of `targets` that an index gives for a key, reading the index as needed. */
+og_status og_run_file_search(og_run_file *file, og_section index, og_section targets, og_slice key,
+                             uint32_t *number);
+
+/* A growing array of references. Zeroed, it is empty. */
+typedef struct og_file_list {
+    og_run_file **files;
+    size_t count, capacity;
+} og_file_list;
+
+/* Takes a reference of its own. */
+og_status og_file_list_add(og_file_list *list, og_run_file *file);
+void og_file_list_free(og_file_list *list);
+
+#endif

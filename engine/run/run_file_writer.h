@@ -1,0 +1,23 @@
+/* Writes one run file from rows in strictly increasing order. */
+#ifndef OG_ENGINE_RUN_RUN_FILE_WRITER_H
+#define OG_ENGINE_RUN_RUN_FILE_WRITER_H
+
+#include "engine/run/run_file.h"
+#include "engine/run/workshop.h"
+
+typedef struct og_run_file_writer og_run_file_writer;
+
+og_status og_run_file_writer_open(og_workshop *workshop, unsigned fingerprint_bits,
+                                  uint64_t target_bytes, og_run_file_writer **writer);
+
+/* Sets `*is_full` once the file has reached its target, or its index and filter their share of the
+ * budget. More rows may follow all the same. */
+og_status og_run_file_writer_add(og_run_file_writer *writer, const og_row *row, bool *is_full);
+
+/* After at least one row. The file's contents are then durable, though not its name. */
+og_status og_run_file_writer_finish(og_run_file_writer *writer, og_run_file **file);
+
+/* Deletes the file unless it was finished. Takes NULL. */
+void og_run_file_writer_close(og_run_file_writer *writer);
+
+#endif

@@ -1,0 +1,76 @@
+#include "engine/run/run_merge.h"
+
+#include "engine/run/run_source.h"
+
+#include <stdlib.h>
+
+#define MAX_STREAM_BYTES (256 * OG_KIB)
+
+og_status og_run_merge_open(og_run_merge *merge, og_run_writer writer, og_run *const *inputs,
+                            size_t count) {
+    *merge = (og_run_merge){.writer = writer, .runs = calloc(count + 1, sizeof(og_run *))};
+    if (!merge->runs)
+        return og_fail_memory();
+    merge->count = count + 1;
+    for (size_t i = 0; i < count; i++) {
+        merge->runs[i + 1] = og_run_ref(inputs[i]);
+        merge->input_bytes += inputs[i]->bytes;
+        merge->hiding_bytes += inputs[i]->hiding_bytes;
+    }
+    return OG_OK;
+}
+
+void og_run_merge_close(og_run_merge *merge) {
+    for (size_t i = 0; i < merge->count; i++)
+        og_run_unref(merge->runs[i]);
+    free(merge->runs);
+    og_run_writer_close(&merge->writer);
+    *merge = (og_run_merge){0};
+}
+
+/* Writes one file, and gives the key at which the next will start, or OG_END. */
+static og_status write_file(og_run_merge *merge, og_merger *merger, og_key_copy *next) {
+    const size_t stream_bytes =
+        og_min(og_job_input_bytes(merge->writer.workshop) / merge->count + 1, MAX_STREAM_BYTES);
+    for (size_t i = 1; i < merge->count; i++) {
+        og_source *source = NULL;
+        if (!merge->runs[i])
+            continue;
+        OG_TRY(og_run_source_open(merge->runs[i], stream_bytes, &source));
+        OG_TRY(og_merger_add(merger, source));
+    }
+    OG_TRY(og_merger_seek(merger, OG_FIRST_ROW));
+    OG_TRY(og_run_writer_add_file(&merge->writer, merger));
+    merge->is_done = !merger->top;
+    og_key_copy_set(next, merger->top ? merger->top->row.key : OG_END);
+    return merge->is_done ? og_run_writer_add_erasures(&merge->writer, merger) : OG_OK;
+}
+
+/* What the inputs hid, less what this merge has thereby dropped, is hidden in older runs. */
+static uint64_t bytes_still_hidden(const og_run_merge *merge) {
+    if (!merge->is_done || merge->writer.is_last)
+        return 0;
+    uint64_t bytes = merge->hiding_bytes;
+    for (size_t i = 0; i < merge->writer.files.count; i++)
+        bytes += og_run_file_bytes(merge->writer.files.files[i]);
+    return bytes > merge->input_bytes ? og_min(bytes - merge->input_bytes, merge->hiding_bytes) : 0;
+}
+
+og_status og_run_merge_step(og_run_merge *merge) {
+    og_merger merger = {0};
+    og_key_copy next;
+    const og_status status = write_file(merge, &merger, &next);
+    og_merger_close(&merger);
+    OG_TRY(status);
+
+    for (size_t i = 0; i < merge->count; i++) {
+        og_run *run = NULL;
+        if (i == 0)
+            OG_TRY(og_run_writer_run(&merge->writer, bytes_still_hidden(merge), &run));
+        else if (merge->runs[i] && !merge->is_done)
+            OG_TRY(og_run_clip(merge->runs[i], og_key_copy_get(&next), &run));
+        og_run_unref(merge->runs[i]);
+        merge->runs[i] = run;
+    }
+    return OG_OK;
+}

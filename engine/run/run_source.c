@@ -1,0 +1,280 @@
+#include "engine/run/run_source.h"
+
+#include "engine/run/data_page.h"
+
+#include <stdlib.h>
+
+#define AHEAD_GROWTH 4
+#define MAX_AHEAD_AT_SEEK 16
+#define AHEAD_BUDGET_SHARE 128
+
+typedef struct erasure_reader {
+    og_run *run;
+    og_source *source;
+    og_key_copy from, to;
+} erasure_reader;
+
+typedef struct run_source {
+    og_source base;
+    og_data_page page; /* pinned, or in the stream buffer; `bytes` is NULL if there is none */
+    uint32_t slot, page_number, file_position;
+    const uint8_t *next_page; /* a guess, for prefetching */
+    const og_run *run;
+    og_pager *pager;
+    og_run_file *file;
+    uint32_t ahead;        /* pages to read at the next miss */
+    uint32_t pages_walked; /* since the last seek: the best guess at the next scan's length */
+    og_region stream;
+    og_section streamed; /* the pages of `file` that the stream buffer holds */
+    erasure_reader *erasures;
+    og_key_copy key;
+} run_source;
+
+static const og_source_ops run_source_ops;
+
+static void leave_page(run_source *source) {
+    if (!source->stream.data)
+        og_page_cache_unpin(&source->pager->cache, source->page.bytes);
+    source->page.bytes = NULL;
+    source->base.has_row = false;
+}
+
+/* The pages to read for a miss at `number`. Each miss in a row reads further ahead. */
+static og_section next_window(run_source *source, uint32_t number, og_direction direction,
+                              size_t limit) {
+    const og_section data = source->file->info.data;
+    const uint32_t left =
+        direction == OG_FORWARD ? data.first + data.count - number : number - data.first + 1;
+    const uint32_t count = (uint32_t)og_min(og_min(source->ahead, limit), left);
+    source->ahead = (uint32_t)og_min((size_t)source->ahead * AHEAD_GROWTH, limit);
+    return (og_section){direction == OG_FORWARD ? number : number - count + 1, count};
+}
+
+static og_status read_streamed(run_source *source, uint32_t number, og_direction direction,
+                               const uint8_t **page) {
+    og_section *held = &source->streamed;
+    if (number - held->first >= held->count) {
+        const og_section window =
+            next_window(source, number, direction, source->stream.size / OG_PAGE_BYTES);
+        held->count = 0;
+        OG_TRY(og_paged_file_read(&source->file->pages, &og_data_page_type, window.first,
+                                  window.count, source->stream.data));
+        *held = window;
+    }
+    *page = (const uint8_t *)source->stream.data + (number - held->first) * OG_PAGE_BYTES;
+    return OG_OK;
+}
+
+/* The pages ahead are left unpinned: as the cache's newest, they stay until they are reached. */
+static og_status read_ahead(run_source *source, uint32_t number, og_direction direction,
+                            const uint8_t **page) {
+    const size_t share = source->pager->budget.limit_bytes / OG_PAGE_BYTES / AHEAD_BUDGET_SHARE;
+    const og_section window =
+        next_window(source, number, direction, og_clamp(share, 1, OG_FETCH_PAGES));
+    og_paged_file *file = &source->file->pages;
+    og_page_request requests[OG_FETCH_PAGES];
+    for (uint32_t i = 0; i < window.count; i++)
+        requests[i] = (og_page_request){file, &og_data_page_type, window.first + i, NULL};
+    *page = NULL;
+    if (og_pages_fetch(requests, window.count) == OG_OK) {
+        for (uint32_t i = 0; i < window.count; i++) {
+            if (requests[i].number == number)
+                *page = requests[i].page;
+            else
+                og_page_cache_unpin(&source->pager->cache, requests[i].page);
+        }
+    }
+    /* Trouble with a page that the scan may never reach is not the scan's failure. */
+    return *page ? OG_OK : og_paged_file_pin(file, &og_data_page_type, number, page);
+}
+
+static og_status enter_page(run_source *source, uint32_t number, og_direction direction) {
+    leave_page(source);
+    const uint8_t *bytes = NULL;
+    if (source->stream.data) {
+        OG_TRY(read_streamed(source, number, direction, &bytes));
+        source->next_page = bytes;
+    } else {
+        og_page_cache *cache = &source->pager->cache;
+        const uint64_t page_id = source->file->pages.first_page_id + number;
+        og_page_cache_prefetch(cache, page_id, OG_DATA_SEARCH_LINES);
+        source->next_page = og_page_cache_guess(cache, page_id + (uint64_t)direction);
+        bytes = og_page_cache_pin(cache, page_id, source->pages_walked == 0);
+        if (!bytes)
+            OG_TRY(read_ahead(source, number, direction, &bytes));
+    }
+    source->page = og_data_page_of(bytes);
+    source->page_number = number;
+    source->pages_walked++;
+    memcpy(source->key.bytes, source->page.prefix.data, source->page.prefix.size);
+    return OG_OK;
+}
+
+static void enter_file(run_source *source, uint32_t position) {
+    og_run_file *file = source->run->files[position];
+    if (file != source->file)
+        source->streamed.count = 0;
+    source->file_position = position;
+    source->file = file;
+    source->base.row.values = &file->values;
+}
+
+static uint32_t edge_page(const run_source *source, og_direction direction) {
+    const og_section data = source->file->info.data;
+    return direction == OG_FORWARD ? data.first : data.first + data.count - 1;
+}
+
+/* Makes `slot` the current row, after turning the page if it lies just off either edge. */
+static og_status land(run_source *source, uint32_t slot, og_direction direction) {
+    if (slot >= source->page.count) {
+        uint32_t number = source->page_number + (uint32_t)direction;
+        if (number - source->file->info.data.first >= source->file->info.data.count) {
+            const uint32_t position = source->file_position + (uint32_t)direction;
+            leave_page(source);
+            if (position >= source->run->file_count)
+                return OG_OK;
+            enter_file(source, position);
+            number = edge_page(source, direction);
+        }
+        OG_TRY(enter_page(source, number, direction));
+        slot = direction == OG_FORWARD ? 0 : source->page.count - 1;
+    }
+    source->slot = slot;
+    og_data_page_read(&source->page, slot, &source->key, &source->base.row);
+    source->base.has_row = !source->run->has_floor || direction == OG_FORWARD ||
+                           og_key_compare(source->base.row.key, source->run->first_key) >= 0;
+    return OG_OK;
+}
+
+static og_status step(og_source *base, og_direction direction) {
+    run_source *source = (run_source *)base;
+    const uint32_t slot = source->slot + (uint32_t)direction;
+    if (OG_UNLIKELY(slot >= source->page.count ||
+                    (direction == OG_BACKWARD && source->run->has_floor)))
+        return land(source, slot, direction);
+    /* Hardware prefetching stops at a page's end, so bring the next page in as this one is read. */
+    const uint8_t *ahead = source->next_page + og_data_page_start(&source->page, slot);
+    __builtin_prefetch(ahead - OG_CACHE_LINE_BYTES / 2);
+    __builtin_prefetch(ahead + OG_CACHE_LINE_BYTES / 2);
+    source->slot = slot;
+    og_data_page_read(&source->page, slot, &source->key, &base->row);
+    return OG_OK;
+}
+
+static og_status seek(og_source *base, og_target target) {
+    run_source *source = (run_source *)base;
+    const og_run *run = source->run;
+    const og_direction direction = target.direction;
+    leave_page(source);
+    source->ahead = source->stream.data || source->pages_walked <= 1
+                        ? 1
+                        : (uint32_t)og_min(source->pages_walked + 1, MAX_AHEAD_AT_SEEK);
+    source->pages_walked = 0;
+
+    uint32_t position = og_run_locate(run, target.key);
+    bool at_edge = position == run->file_count ||
+                   og_key_compare(target.key, og_run_first_key_of(run, position)) < 0;
+    if (at_edge && direction == OG_BACKWARD)
+        position--;
+    if (position >= run->file_count)
+        return OG_OK;
+    if (at_edge && direction == OG_FORWARD && position == 0 && run->has_floor) {
+        target = (og_target){run->first_key, OG_FORWARD, true};
+        at_edge = false;
+    }
+
+    enter_file(source, position);
+    const og_run_file_info *info = &source->file->info;
+    uint32_t number = edge_page(source, direction);
+    if (!at_edge)
+        OG_TRY(og_run_file_search(source->file, info->index, info->data, target.key, &number));
+    OG_TRY(enter_page(source, number, direction));
+    bool equal = false;
+    uint32_t slot = direction == OG_FORWARD ? 0 : source->page.count;
+    if (!at_edge)
+        slot = og_data_page_search(&source->page, target.key, &equal);
+    slot += equal && og_target_passes_equal(target);
+    return land(source, direction == OG_FORWARD ? slot : slot - 1, direction);
+}
+
+static og_status open_erasures(run_source *source) {
+    if (!source->erasures && !(source->erasures = calloc(1, sizeof *source->erasures)))
+        return og_fail_memory();
+    erasure_reader *reader = source->erasures;
+    if (!reader->run)
+        OG_TRY(og_run_new(&(og_run_parts){.files = &source->run->erasures, .file_count = 1},
+                          &reader->run));
+    return reader->source ? OG_OK : og_run_source_open(reader->run, 0, &reader->source);
+}
+
+static og_status find_erasure(og_source *base, og_slice key, og_direction direction,
+                              og_span *erasure) {
+    run_source *source = (run_source *)base;
+    OG_TRY(open_erasures(source));
+    erasure_reader *reader = source->erasures;
+    og_source *edges = reader->source;
+    OG_TRY(seek(edges, (og_target){key, OG_BACKWARD, true}));
+    if (!edges->has_row || edges->row.kind == OG_ROW_DELETED) {
+        if (direction == OG_FORWARD)
+            OG_TRY(seek(edges, (og_target){key, OG_FORWARD, false}));
+        else if (edges->has_row)
+            OG_TRY(step(edges, OG_BACKWARD));
+    }
+    if (!edges->has_row)
+        return OG_NOT_FOUND;
+    erasure->from = og_key_copy_set(&reader->from, edges->row.key);
+    OG_TRY(step(edges, OG_FORWARD));
+    erasure->to = og_key_copy_set(&reader->to, edges->has_row ? edges->row.key : OG_END);
+    /* A walk relies on this to make progress. */
+    if (direction == OG_FORWARD ? og_bound_compare(erasure->to, key) <= 0
+                                : og_key_compare(erasure->from, key) > 0)
+        return og_fail_page(&source->run->erasures->pages, ((run_source *)edges)->page_number,
+                            "has keys out of order");
+    return OG_OK;
+}
+
+static void close_source(og_source *base) {
+    run_source *source = (run_source *)base;
+    leave_page(source);
+    og_region_free(&source->stream);
+    if (source->erasures) {
+        if (source->erasures->source)
+            close_source(source->erasures->source);
+        og_run_unref(source->erasures->run);
+        free(source->erasures);
+    }
+    og_budget_release(&source->pager->budget, sizeof *source);
+    free(source);
+}
+
+static const og_source_ops run_source_ops = {seek, step, find_erasure, close_source};
+
+og_status og_run_source_open(const og_run *run, size_t stream_bytes, og_source **source) {
+    *source = NULL;
+    run_source *made = malloc(sizeof *made);
+    if (!made)
+        return og_fail_memory();
+    memset(made, 0, offsetof(run_source, key));
+    made->base.ops = &run_source_ops;
+    made->base.has_erasures = run->erasures != NULL;
+    made->run = run;
+    made->pager = (run->erasures ? run->erasures : run->files[0])->pages.pager;
+    og_budget_charge(&made->pager->budget, sizeof *made);
+    const og_status status = stream_bytes == 0
+                                 ? OG_OK
+                                 : og_region_new(&made->stream, &made->pager->budget,
+                                                 og_round_up(stream_bytes, OG_PAGE_BYTES));
+    if (status != OG_OK)
+        close_source(&made->base);
+    else
+        *source = &made->base;
+    return status;
+}
+
+og_run_file *og_source_entered_file(const og_source *base) {
+    const run_source *source = (const run_source *)base;
+    return base->ops == &run_source_ops && source->slot == 0 &&
+                   source->page_number == source->file->info.data.first
+               ? source->file
+               : NULL;
+}

@@ -1,0 +1,237 @@
+#include "engine/version/manifest.h"
+
+#include "engine/format.h"
+#include "pager/checksum.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* | signature | version number: u64 | the rest, as varints and strings | checksum: u64 | */
+#define HEADER_BYTES (OG_SIGNATURE_BYTES + 8)
+#define CHECKSUM_BYTES 8
+#define MAX_MANIFEST_BYTES (1024 * OG_MIB)
+
+/* ---- Writing ---- */
+
+static void encode_file(og_encoder *out, const og_run_file *file) {
+    og_encode_number(out, file->info.number);
+    og_run_file_info_encode(&file->info, out);
+    og_encode_string(out, file->info.first_key);
+    og_encode_string(out, file->info.last_key);
+}
+
+static void encode_run(og_encoder *out, const og_run *run) {
+    og_encode_number(out, run->hiding_bytes);
+    og_encode_string(out, og_run_parts_of(run).floor);
+    og_encode_number(out, run->file_count);
+    og_encode_number(out, run->erasures != NULL);
+    for (uint32_t i = 0; i < run->file_count; i++)
+        encode_file(out, run->files[i]);
+    if (run->erasures)
+        encode_file(out, run->erasures);
+}
+
+static void encode_version(og_encoder *out, const og_version *version) {
+    uint8_t header[HEADER_BYTES], checksum[CHECKSUM_BYTES];
+    og_signature_write(header, OG_KIND_MANIFEST);
+    og_store_u64(header + OG_SIGNATURE_BYTES, version->number);
+    og_encode_raw(out, og_slice_of(header, sizeof header));
+    og_encode_number(out, version->next_file_number);
+    og_encode_number(out, version->next_space_id);
+    og_encode_number(out, version->log.number);
+    og_encode_number(out, version->log.salts[0]);
+    og_encode_number(out, version->log.salts[1]);
+    og_encode_number(out, version->log.link);
+    og_encode_number(out, version->log.synced);
+    og_encode_number(out, version->tree_count);
+    for (uint32_t i = 0; i < version->tree_count; i++) {
+        const og_tree *tree = version->trees[i];
+        og_encode_number(out, tree->space.id);
+        og_encode_string(out, og_slice_of(tree->space.name, strlen(tree->space.name)));
+        og_encode_number(out, tree->space.key_format);
+        og_encode_number(out, tree->run_count);
+        for (uint32_t run = 0; run < tree->run_count; run++)
+            encode_run(out, tree->runs[run]);
+    }
+    og_store_u64(checksum, og_checksum(out->bytes.data, out->bytes.size, 0));
+    og_encode_raw(out, og_slice_of(checksum, sizeof checksum));
+}
+
+static og_status write_file(og_file *file, og_folder *folder, const og_encoder *encoded) {
+    OG_TRY(encoded->status);
+    OG_TRY(og_file_open(file, folder, OG_NEW_MANIFEST_NAME, OG_FILE_CREATE));
+    OG_TRY(og_file_write(file, encoded->bytes.data, encoded->bytes.size, 0));
+    OG_TRY(og_file_sync(file));
+    return og_folder_sync(folder);
+}
+
+og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
+    og_encoder encoder = {0};
+    og_file file = {0};
+    encode_version(&encoder, version);
+    const og_status status = write_file(&file, folder, &encoder);
+    og_file_close(&file);
+    og_buffer_free(&encoder.bytes);
+    return status;
+}
+
+og_status og_manifest_switch(og_folder *folder) {
+    OG_TRY(og_folder_rename(folder, OG_NEW_MANIFEST_NAME, OG_MANIFEST_NAME));
+    return og_folder_sync(folder);
+}
+
+/* ---- Reading ---- */
+
+typedef struct manifest_reader {
+    og_pager *pager;
+    og_decoder in;
+    og_version *version;
+    og_file_list known_files, run_files;
+    og_region bytes;
+} manifest_reader;
+
+static og_status fail_malformed(const manifest_reader *reader) {
+    return og_fail_damage(&reader->pager->folder, OG_MANIFEST_NAME, "the file is malformed");
+}
+
+static og_status decode_file(manifest_reader *reader) {
+    og_decoder *in = &reader->in;
+    og_run_file_info info = {.number = og_decode_number(in, UINT64_MAX)};
+    og_run_file_info_decode(&info, in);
+    info.first_key = og_decode_string(in, OG_MAX_KEY_BYTES);
+    info.last_key = og_decode_string(in, OG_MAX_KEY_BYTES);
+    if (in->failed || info.number >= reader->version->next_file_number ||
+        og_key_compare(info.first_key, info.last_key) > 0)
+        return fail_malformed(reader);
+
+    og_run_file *file = og_sorted_files_find(&reader->known_files, info.number);
+    if (file && file->info.id == info.id)
+        return og_file_list_add(&reader->run_files, file);
+    OG_TRY(og_run_file_new(reader->pager, &info, &file));
+    file->keep = true;
+    const og_status status = og_file_list_add(&reader->run_files, file);
+    og_run_file_unref(file);
+    return status;
+}
+
+static og_status decode_run(manifest_reader *reader, og_run **run) {
+    og_decoder *in = &reader->in;
+    og_run_parts parts = {.hiding_bytes = og_decode_number(in, UINT64_MAX)};
+    parts.floor = og_decode_string(in, OG_MAX_KEY_BYTES);
+    parts.file_count = og_decode_number(in, in->left);
+    const size_t count = parts.file_count + og_decode_number(in, 1);
+    if (in->failed || count == 0)
+        return fail_malformed(reader);
+    og_file_list_free(&reader->run_files);
+    for (size_t i = 0; i < count; i++)
+        OG_TRY(decode_file(reader));
+
+    og_run_file *const *files = parts.files = reader->run_files.files;
+    parts.erasures = count > parts.file_count ? files[count - 1] : NULL;
+    for (size_t i = 0; i < parts.file_count; i++)
+        if (i == 0 ? og_key_compare(parts.floor, files[0]->info.last_key) > 0
+                   : og_key_compare(files[i - 1]->info.last_key, files[i]->info.first_key) >= 0)
+            return fail_malformed(reader);
+    return og_run_new(&parts, run);
+}
+
+static og_status decode_tree(manifest_reader *reader) {
+    og_decoder *in = &reader->in;
+    og_version *version = reader->version;
+    char name[OG_MAX_SPACE_NAME_BYTES + 1] = {0};
+    og_space_info space = {.id = (uint32_t)og_decode_number(in, UINT32_MAX), .name = name};
+    const og_slice stored_name = og_decode_string(in, OG_MAX_SPACE_NAME_BYTES);
+    og_copy(name, stored_name.data, stored_name.size);
+    space.key_format = (og_key_format)og_decode_number(in, OG_KEYS_HEX);
+    const size_t run_count = og_decode_number(in, in->left);
+    const bool in_order = version->tree_count == 0
+                              ? space.id == OG_MAIN_SPACE
+                              : space.id > version->trees[version->tree_count - 1]->space.id;
+    if (in->failed || !in_order || space.id >= version->next_space_id)
+        return fail_malformed(reader);
+
+    og_run **runs = calloc(run_count + 1, sizeof(og_run *));
+    og_status status = runs ? OG_OK : og_fail_memory();
+    for (size_t i = 0; status == OG_OK && i < run_count; i++)
+        status = decode_run(reader, &runs[i]);
+    if (status == OG_OK)
+        status = og_version_edit(version, space, (og_splice){.runs = runs, .added = run_count});
+    for (size_t i = 0; runs && i < run_count; i++)
+        og_run_unref(runs[i]);
+    free(runs);
+    return status;
+}
+
+static og_status decode_version(manifest_reader *reader) {
+    og_decoder *in = &reader->in;
+    OG_TRY(og_version_new(NULL, &reader->version));
+    og_version *version = reader->version;
+    version->number = og_load_u64((const uint8_t *)reader->bytes.data + OG_SIGNATURE_BYTES);
+    version->next_file_number = og_decode_number(in, INT64_MAX);
+    version->next_space_id = (uint32_t)og_decode_number(in, UINT32_MAX);
+    version->log.number = og_decode_number(in, OG_MAX_LOG_NUMBER);
+    version->log.salts[0] = og_decode_number(in, UINT64_MAX);
+    version->log.salts[1] = og_decode_number(in, UINT64_MAX);
+    version->log.link = (uint32_t)og_decode_number(in, UINT32_MAX);
+    version->log.synced = (uint32_t)og_decode_number(in, UINT32_MAX);
+    const size_t tree_count = og_decode_number(in, in->left);
+    for (size_t i = 0; i < tree_count; i++)
+        OG_TRY(decode_tree(reader));
+    if (in->failed || in->left > 0 || tree_count == 0 || version->number == 0 ||
+        version->number > OG_MAX_VERSION)
+        return fail_malformed(reader);
+    return OG_OK;
+}
+
+static og_status load_bytes(manifest_reader *reader, const og_file *file) {
+    og_folder *folder = &reader->pager->folder;
+    uint64_t size = 0;
+    OG_TRY(og_file_size(file, &size));
+    if (size < HEADER_BYTES + CHECKSUM_BYTES || size > MAX_MANIFEST_BYTES)
+        return fail_malformed(reader);
+    OG_TRY(og_region_new(&reader->bytes, &reader->pager->budget, size));
+    const uint8_t *bytes = reader->bytes.data;
+    OG_TRY(og_file_read(file, reader->bytes.data, size, 0));
+    size -= CHECKSUM_BYTES;
+    if (!og_signature_has_magic(bytes, OG_KIND_MANIFEST) ||
+        og_checksum(bytes, size, 0) != og_load_u64(bytes + size))
+        return og_fail_damage(folder, OG_MANIFEST_NAME, "the file fails its checksum");
+    if (og_signature_version(bytes) != OG_FORMAT_VERSION)
+        return og_fail(OG_INVALID,
+                       "%s: the store has format version %" PRIu32
+                       " and this Ogive reads version %d; use a newer Ogive",
+                       folder->path, og_signature_version(bytes), OG_FORMAT_VERSION);
+    reader->in = og_decoder_of(og_slice_of(bytes + HEADER_BYTES, size - HEADER_BYTES));
+    return OG_OK;
+}
+
+og_status og_manifest_read(og_pager *pager, const og_version *known, og_version **version) {
+    *version = NULL;
+    og_file file;
+    OG_TRY(og_file_open(&file, &pager->folder, OG_MANIFEST_NAME, OG_FILE_READ));
+    manifest_reader reader = {.pager = pager};
+    og_status status = load_bytes(&reader, &file);
+    og_file_close(&file);
+    if (status == OG_OK && known)
+        status = og_version_list_files(known, &reader.known_files);
+    if (status == OG_OK)
+        status = decode_version(&reader);
+    og_file_list_free(&reader.known_files);
+    og_file_list_free(&reader.run_files);
+    og_region_free(&reader.bytes);
+    if (status == OG_OK)
+        *version = reader.version;
+    else
+        og_version_unref(reader.version);
+    return status;
+}
+
+og_status og_manifest_peek(og_folder *folder, uint64_t *number) {
+    og_file file;
+    uint8_t header[HEADER_BYTES] = {0};
+    OG_TRY(og_file_open(&file, folder, OG_MANIFEST_NAME, OG_FILE_READ));
+    const og_status status = og_file_read(&file, header, sizeof header, 0);
+    og_file_close(&file);
+    *number = og_load_u64(header + OG_SIGNATURE_BYTES);
+    return status;
+}

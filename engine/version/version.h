@@ -1,0 +1,92 @@
+/* A version is what one manifest says: the spaces, the runs of each, and where the log begins.
+ * Once published, it and its trees never change. */
+#ifndef OG_ENGINE_VERSION_VERSION_H
+#define OG_ENGINE_VERSION_VERSION_H
+
+#include "engine/run/run.h"
+#include "engine/version/store_lock.h"
+
+#include <ogive/ogive.h>
+
+#define OG_MAIN_SPACE 0
+
+typedef struct og_space_info {
+    uint32_t id; /* never used again */
+    og_key_format key_format;
+    const char *name;
+} og_space_info;
+
+/* One space's runs, newest first. */
+typedef struct og_tree {
+    og_space_info space;
+    uint64_t bytes;
+    og_refs refs;
+    uint32_t run_count;
+    og_run *runs[];
+} og_tree;
+
+/* A manifest names two logs that follow each other. The second is made in advance, so that a writer
+ * moves on to it with no I/O, and so that the loss of either is noticed. */
+typedef struct og_log_start {
+    uint64_t number, salts[2];
+    uint32_t link;   /* of the first record */
+    uint32_t synced; /* a mark for the first log, left by a clean close */
+} og_log_start;
+
+typedef struct og_version {
+    og_tree **trees; /* in order of id */
+    uint32_t tree_count, next_space_id;
+    uint64_t number, next_file_number;
+    og_log_start log;
+    const og_store_lock *pinned_by; /* a reader's; it lets go with the last reference */
+    og_refs refs;
+} og_version;
+
+/* A draft: a copy of `base` with the next number or, if that is NULL, a version with no spaces. */
+og_status og_version_new(const og_version *base, og_version **draft);
+
+/* Both take NULL. */
+og_version *og_version_ref(og_version *version);
+void og_version_unref(og_version *version);
+
+/* Both give NULL if there is no such space. */
+const og_tree *og_version_find_named(const og_version *version, const char *name);
+const og_tree *og_version_find(const og_version *version, uint32_t space_id);
+
+/* The first space whose id is at least this, or NULL. */
+const og_tree *og_version_find_from(const og_version *version, uint32_t space_id);
+
+static inline const og_tree *og_version_tree(const og_version *version, uint32_t space_id) {
+    return space_id == OG_MAIN_SPACE ? version->trees[0] : og_version_find(version, space_id);
+}
+
+/* What changes in a space's runs: from `start`, `removed` of them give way to `runs`, any of which
+ * may be NULL. */
+typedef struct og_splice {
+    size_t start, removed;
+    og_run *const *runs;
+    size_t added;
+} og_splice;
+
+/* Changes a draft's space, or adds it if its id is above all the others. */
+og_status og_version_edit(og_version *draft, og_space_info space, og_splice splice);
+
+/* Finds or adds a space by name, sets its key format unless that is OG_KEYS_UNSET, and puts `run`,
+ * unless it is NULL, on top. */
+og_status og_version_add(og_version *draft, const char *name, og_key_format key_format,
+                         og_run *run);
+
+void og_version_drop(og_version *draft, uint32_t space_id);
+
+/* Walks all the files of a version. Start it zeroed. */
+typedef struct og_file_walk {
+    uint32_t tree, run, file;
+} og_file_walk;
+
+og_run_file *og_version_next_file(const og_version *version, og_file_walk *walk);
+
+/* Lists them, in order of their numbers. */
+og_status og_version_list_files(const og_version *version, og_file_list *list);
+og_run_file *og_sorted_files_find(const og_file_list *list, uint64_t number);
+
+#endif

@@ -1,0 +1,198 @@
+#include "engine/write/commit.h"
+
+#include "engine/background/flush.h"
+#include "engine/background/merge.h"
+#include "engine/background/upkeep.h"
+#include "engine/memory_shares.h"
+#include "engine/write/new_runs.h"
+
+#include <time.h>
+
+#define MAX_GROUP_BYTES OG_MIB
+
+/* Past this many runs writers are slowed, the more so with each further run. */
+#define SLOWED_RUNS (OG_CROWDED_RUNS + 8)
+#define MAX_RUNS (4 * OG_CROWDED_RUNS)
+#define MIN_DELAY_NS 1000000
+#define MAX_DELAY_NS 50000000
+
+struct og_commit_request {
+    og_commit_request *next;
+    og_write_set *writes;
+    const og_read_set *reads;
+    bool is_in_group, is_done;
+    og_failure result;
+};
+
+og_status og_sync_logs(og_db *db) {
+    og_status status = OG_OK;
+    if (db->log.synced == 0) {
+        pthread_mutex_lock(&db->log_mutex);
+        status = og_log_sync(&db->previous_log);
+        pthread_mutex_unlock(&db->log_mutex);
+    }
+    return status == OG_OK && og_log_sync(&db->log) == OG_OK ? OG_OK : og_db_fail_fatally(db);
+}
+
+static og_status check_spaces(const og_write_set *writes, const og_version *version) {
+    og_decoder decoder = og_decoder_of(og_batch_writes(&writes->batch));
+    uint32_t checked = OG_MAIN_SPACE;
+    for (og_write write; og_batch_next(&decoder, &write); checked = write.space)
+        if (write.space != checked && !og_version_tree(version, write.space))
+            return og_fail(OG_INVALID, "the space has been dropped");
+    return OG_OK;
+}
+
+/* Whether these writes may be the next commit. Only under write_mutex. */
+static og_status validate(og_db *db, const og_write_set *writes, const og_read_set *reads) {
+    OG_TRY(og_db_check_writable(db));
+    if (!reads && !writes->has_named_spaces)
+        return OG_OK;
+    const og_snapshot now = og_snapshot_take(&db->view);
+    og_status status = writes->has_named_spaces ? check_spaces(writes, now.view->version) : OG_OK;
+    if (status == OG_OK && reads)
+        status = og_read_set_validate(reads, now, &db->rows);
+    og_view_unref(now.view);
+    return status;
+}
+
+static og_status pace(og_db *db, size_t bytes) {
+    const uint32_t runs = atomic_load_explicit(&db->most_runs, memory_order_relaxed);
+    if (OG_LIKELY(runs <= SLOWED_RUNS))
+        return OG_OK;
+    if (runs >= MAX_RUNS)
+        return og_merge_await(db, OG_GOAL_DUE);
+    db->delay_owed_ns += bytes * (runs - SLOWED_RUNS) * (runs - SLOWED_RUNS) / 8;
+    if (db->delay_owed_ns >= MIN_DELAY_NS) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)og_min(db->delay_owed_ns, MAX_DELAY_NS)},
+                  NULL);
+        db->delay_owed_ns = 0;
+    }
+    return OG_OK;
+}
+
+static og_status log_and_apply(og_db *db, og_batch *batch) {
+    OG_TRY(pace(db, batch->totals.bytes));
+    if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) ||
+                    db->log.end > 2 * og_memtable_max_bytes(db)))
+        OG_TRY(og_freeze_memtable(db, &batch->totals));
+    OG_TRY(og_memtable_prepare(db->memtable, &batch->totals));
+    OG_TRY(og_log_append(&db->log, batch->record.data, batch->record.size));
+    db->has_unmarked_log = true;
+    if (!db->options.no_sync) {
+        OG_TRY(og_sync_logs(db));
+        og_log_reveal_to(&db->lock, db->log.number, db->log.end);
+    }
+    og_memtable_apply(db->memtable, og_batch_writes(batch));
+    if (OG_UNLIKELY(og_memtable_frees_much(db->memtable)))
+        og_upkeep_ask(db, &db->is_watching_deletes);
+    return OG_OK;
+}
+
+/* Whether a request can follow the group's writes in one record. One that read what they change
+ * waits for the next group, where it is judged against them as they stand. */
+static bool can_join(const og_db *db, og_write_set *group, const og_commit_request *request) {
+    if (group->batch.totals.bytes + request->writes->batch.totals.bytes >
+        og_min(MAX_GROUP_BYTES, og_txn_share_bytes(db) / 16))
+        return false;
+    og_memtable *index = NULL;
+    bool touched = false;
+    return !request->reads ||
+           (og_write_set_index(group, &index) == OG_OK &&
+            og_read_set_is_touched(request->reads, index, OG_EMPTY_MARK, &touched) == OG_OK &&
+            !touched);
+}
+
+/* Settles the requests from `first` on, as far as `last` if they can. Returns the last settled. */
+static og_commit_request *commit_group(og_db *db, og_commit_request *first,
+                                       const og_commit_request *last) {
+    og_write_set *group = NULL;
+    og_commit_request *request = first;
+    for (;; request = request->next) {
+        og_status status = validate(db, request->writes, request->reads);
+        if (status == OG_OK && group)
+            status = og_batch_add_all(&group->batch, &request->writes->batch);
+        else if (status == OG_OK)
+            group = request->writes;
+        request->is_in_group = og_failure_keep(&request->result, status) == OG_OK;
+        if (request == last || (group && !can_join(db, group, request->next)))
+            break;
+    }
+    const og_status status = group ? log_and_apply(db, &group->batch) : OG_OK;
+    for (og_commit_request *member = first; status != OG_OK; member = member->next) {
+        if (member->is_in_group)
+            og_failure_keep(&member->result, status);
+        if (member == request)
+            break;
+    }
+    return request;
+}
+
+static og_status commit_through_log(og_db *db, og_write_set *writes, const og_read_set *reads) {
+    og_commit_queue *queue = &db->queue;
+    og_commit_request request;
+    request.next = NULL;
+    request.writes = writes;
+    request.reads = reads;
+    request.is_done = false;
+
+    pthread_mutex_lock(&queue->mutex);
+    *(queue->first ? &queue->last->next : &queue->first) = &request;
+    queue->last = &request;
+    while (!request.is_done && queue->first != &request)
+        pthread_cond_wait(&queue->progressed, &queue->mutex);
+    if (!request.is_done) {
+        const og_commit_request *last = queue->last;
+        pthread_mutex_unlock(&queue->mutex);
+        pthread_mutex_lock(&db->write_mutex);
+        const og_commit_request *settled = commit_group(db, &request, last);
+        pthread_mutex_unlock(&db->write_mutex);
+
+        pthread_mutex_lock(&queue->mutex);
+        for (; queue->first != settled->next; queue->first = queue->first->next)
+            queue->first->is_done = true;
+        queue->last = queue->first ? queue->last : NULL;
+        pthread_cond_broadcast(&queue->progressed);
+    }
+    pthread_mutex_unlock(&queue->mutex);
+    return og_failure_raise(&request.result);
+}
+
+og_status og_commit_change(og_db *db, og_change change) {
+    OG_TRY(og_db_check_writable(db));
+    OG_TRY(pace(db, 0));
+    OG_TRY(og_flush_all(db));
+    change.is_commit = true;
+    OG_TRY(og_install(db, change));
+    (void)og_worker_wake(&db->merger);
+    return OG_OK;
+}
+
+/* Values that were too large for memory are too large for a memtable, so they bypass the log. */
+static og_status commit_as_runs(og_db *db, og_write_set *writes, const og_read_set *reads) {
+    og_memtable *index = NULL;
+    OG_TRY(og_write_set_index(writes, &index));
+    og_new_runs runs = {0};
+    og_version *version = og_db_version(db);
+    og_status status = og_new_runs_write(&runs, db, version, index, false);
+    og_version_unref(version);
+    if (status == OG_OK) {
+        pthread_mutex_lock(&db->write_mutex);
+        status = validate(db, writes, reads);
+        if (status == OG_OK)
+            status =
+                og_commit_change(db, (og_change){.edit = og_new_runs_add_to, .context = &runs});
+        pthread_mutex_unlock(&db->write_mutex);
+    }
+    og_new_runs_free(&runs);
+    return status;
+}
+
+og_status og_commit(og_db *db, og_write_set *writes, const og_read_set *reads) {
+    if (og_write_set_is_empty(writes))
+        return OG_OK;
+    if (reads && og_read_set_is_empty(reads))
+        reads = NULL;
+    return OG_UNLIKELY(writes->spills != NULL) ? commit_as_runs(db, writes, reads)
+                                               : commit_through_log(db, writes, reads);
+}

@@ -1,0 +1,35 @@
+/* Runs on their way to the top of their spaces. */
+#ifndef OG_ENGINE_WRITE_NEW_RUNS_H
+#define OG_ENGINE_WRITE_NEW_RUNS_H
+
+#include "engine/db.h"
+#include "engine/run/run_writer.h"
+
+typedef struct og_new_run {
+    uint32_t space_id;
+    og_run *run;
+} og_new_run;
+
+/* Oldest first. Zeroed, it is empty. */
+typedef struct og_new_runs {
+    og_buffer entries; /* of og_new_run */
+} og_new_runs;
+
+/* Writes one space of a memtable with a new `writer`, and closes that. The run may be NULL. */
+og_status og_memtable_write_run(og_memtable *memtable, uint32_t space_id, og_run_writer *writer,
+                                og_run **run);
+
+/* Replaces a run by one that knows how much of `tree` it will hide. */
+og_status og_run_weigh(og_db *db, const og_tree *tree, og_run **run);
+
+/* Writes a memtable as a run for each space of `version` that it touches. With `is_next`, nothing
+ * can come between them and the version's runs. */
+og_status og_new_runs_write(og_new_runs *runs, og_db *db, const og_version *version,
+                            og_memtable *memtable, bool is_next);
+
+/* An og_change's edit. Runs of spaces that have since been dropped are left out. */
+og_status og_new_runs_add_to(void *context, og_version *draft);
+
+void og_new_runs_free(og_new_runs *runs);
+
+#endif

@@ -1,0 +1,52 @@
+#include "pager/machine.h"
+
+#include "pager/bytes.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static size_t read_limit(const char *path) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return SIZE_MAX;
+    char text[32];
+    const size_t limit = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
+    (void)fclose(file);
+    return limit > 0 ? limit : SIZE_MAX; /* "max" reads as 0 */
+}
+
+/* A group is bound by its ancestors' limits too, and a container sees its own group at the root. */
+static size_t group_limit(const char *mount, char *group, const char *name) {
+    size_t limit = SIZE_MAX;
+    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char path[PATH_MAX];
+        (void)snprintf(path, sizeof path, "%s%s/%s", mount, group, name);
+        limit = og_min(limit, read_limit(path));
+    }
+    return limit;
+}
+
+size_t og_machine_memory_bytes(void) {
+    struct rlimit addresses = {.rlim_cur = RLIM_INFINITY};
+    (void)getrlimit(RLIMIT_AS, &addresses);
+    size_t limit =
+        og_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), addresses.rlim_cur);
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    if (!groups)
+        return limit;
+    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, groups);) {
+        char *version_1 = strstr(line, ":memory:");
+        if (version_1)
+            limit =
+                og_min(limit, group_limit("/sys/fs/cgroup/memory", strchr(version_1 + 1, ':') + 1,
+                                          "memory.limit_in_bytes"));
+        else if (strncmp(line, "0::", 3) == 0)
+            limit = og_min(limit, group_limit("/sys/fs/cgroup", line + 3, "memory.max"));
+    }
+    (void)fclose(groups);
+    return limit;
+}
