@@ -10,6 +10,8 @@ set(OGIVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O3) # the parent project's build type is not ours to set
 endif()
 
 set(CMAKE_C_STANDARD 11)
@@ -51,6 +53,9 @@ add_subdirectory(pager)
 add_subdirectory(index/pgm)
 add_subdirectory(index/filter)
 add_subdirectory(engine)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 if(OGIVE_BUILD_TOOLS)
   add_subdirectory(tools)
 endif()

@@ -59,12 +59,15 @@ foreach(form shared static)
               $<TARGET_OBJECTS:ogive_pgm> $<TARGET_OBJECTS:ogive_pager>)
   target_include_directories(ogive_${form} PUBLIC
                              $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(ogive_${form} PRIVATE PkgConfig::URING Threads::Threads)
+  target_link_libraries(ogive_${form} PRIVATE $<BUILD_INTERFACE:PkgConfig::URING>
+                        $<INSTALL_INTERFACE:uring> Threads::Threads)
   set_target_properties(ogive_${form} PROPERTIES OUTPUT_NAME ogive
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
-set_target_properties(ogive_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(ogive_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      EXPORT_NAME ogive)
+set_target_properties(ogive_static PROPERTIES EXPORT_NAME static)
 # Threads that have used a store run a destructor of ours when they exit, so we cannot be unloaded.
 target_link_options(ogive_shared PRIVATE LINKER:-z,nodelete)
 add_library(ogive::ogive ALIAS ogive_shared)

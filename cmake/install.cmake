@@ -1,0 +1,17 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ogive)
+install(TARGETS ogive_shared ogive_static EXPORT ogive-targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY engine/include/ogive TYPE INCLUDE)
+install(EXPORT ogive-targets NAMESPACE ogive:: DESTINATION ${package_folder})
+write_basic_package_version_file(ogive-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/ogive-config.cmake ${PROJECT_BINARY_DIR}/ogive-config-version.cmake
+        DESTINATION ${package_folder})
+
+# Relative to the file itself, so that it is right for whatever prefix the installation is given.
+file(RELATIVE_PATH OGIVE_PC_TO_PREFIX ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cmake/ogive.pc.in ogive.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ogive.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES LICENSE TYPE DOC)
