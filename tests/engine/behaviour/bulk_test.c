@@ -74,9 +74,8 @@ static void a_load_is_newer_than_every_commit_before_its_own(void **state) {
 static void one_load_fills_several_spaces(void **state) {
     (void)state;
     og_bulk *bulk = begin_bulk();
-    const og_space_options ids = {sizeof ids, OG_KEYS_U64};
     assert_ok(og_bulk_put(bulk, text("b"), text("2")));
-    assert_ok(og_bulk_space(bulk, "ids", &ids));
+    assert_ok(og_bulk_space(bulk, "ids", FORMAT(OG_KEYS_U64)));
     put_shuffled(bulk, 0);
     assert_ok(og_bulk_space(bulk, "empty", NULL));
     assert_ok(og_bulk_space(bulk, "", NULL));

@@ -1,8 +1,6 @@
 /* Spaces: separate ordered maps in one store. */
 #include "tests/engine/behaviour/store.h"
 
-#define FORMAT(format) (&(og_space_options){sizeof(og_space_options), format})
-
 static void spaces_keep_their_rows_apart(void **state) {
     (void)state;
     og_txn *txn = begin(OG_WRITE);

@@ -10,6 +10,8 @@
 
 #define STORE "store"
 #define OPTIONS(...) (&(og_options){.struct_bytes = sizeof(og_options), __VA_ARGS__})
+#define FORMAT(format)                                                                             \
+    (&(og_space_options){.struct_bytes = sizeof(og_space_options), .key_format = (format)})
 #define SMALL OPTIONS(.memory_bytes = OG_MIN_MEMORY_BYTES, .no_sync = true)
 #define LARGE OPTIONS(.memory_bytes = 256 * OG_MIB, .no_sync = true)
 #define READER OPTIONS(.memory_bytes = OG_MIN_MEMORY_BYTES, .read_only = true)
