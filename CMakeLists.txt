@@ -33,6 +33,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(URING REQUIRED IMPORTED_TARGET liburing)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
 
 # What code inside the library, and its tests, compile and link with.
@@ -40,7 +41,7 @@ add_library(ogive_internal INTERFACE)
 target_include_directories(ogive_internal INTERFACE ${PROJECT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/engine/include ${XXHASH_INCLUDE_DIRS})
 target_compile_definitions(ogive_internal INTERFACE XXH_INLINE_ALL)
-target_link_libraries(ogive_internal INTERFACE PkgConfig::URING Threads::Threads)
+target_link_libraries(ogive_internal INTERFACE PkgConfig::URING PkgConfig::LZ4 Threads::Threads)
 
 # One layer of the library, compiled once for both its shared and its static form.
 function(ogive_layer name)

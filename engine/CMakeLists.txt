@@ -5,6 +5,8 @@ ogive_layer(ogive_engine
   background/merge_policy.c
   background/upkeep.c
   background/worker.c
+  attach.c
+  backup.c
   bulk.c
   check.c
   cursor.c
@@ -31,6 +33,7 @@ ogive_layer(ogive_engine
   run/data_page_builder.c
   run/run.c
   run/run_check.c
+  run/run_copy.c
   run/run_file.c
   run/run_file_writer.c
   run/run_merge.c
@@ -59,8 +62,8 @@ foreach(form shared static)
               $<TARGET_OBJECTS:ogive_pgm> $<TARGET_OBJECTS:ogive_pager>)
   target_include_directories(ogive_${form} PUBLIC
                              $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(ogive_${form} PRIVATE $<BUILD_INTERFACE:PkgConfig::URING>
-                        $<INSTALL_INTERFACE:uring> Threads::Threads)
+  target_link_libraries(ogive_${form} PRIVATE "$<BUILD_INTERFACE:PkgConfig::URING;PkgConfig::LZ4>"
+                        "$<INSTALL_INTERFACE:uring;lz4>" Threads::Threads)
   set_target_properties(ogive_${form} PROPERTIES OUTPUT_NAME ogive
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -15,7 +15,8 @@
 
 typedef struct loaded_space {
     char *name;
-    og_key_format key_format;
+    og_space_info wanted; /* with that name */
+    bool was_packed;
     uint64_t stored_bytes, loaded_bytes;
     og_buffer runs;     /* of og_run pointers, newest first */
     uint64_t run_count; /* ever written from the memtable */
@@ -59,6 +60,9 @@ static og_run_writer writer_for(og_bulk *bulk, const loaded_space *space) {
         .workshop = workshop,
         .file_bytes = og_file_target_bytes(workshop, space->stored_bytes + space->loaded_bytes),
         .has_small_filter = space->loaded_bytes >= space->stored_bytes / 3,
+        .is_packed = space->wanted.compression == OG_COMPRESSION_UNSET
+                         ? space->was_packed
+                         : space->wanted.compression == OG_COMPRESSION_LZ4,
         .report = report,
         .context = bulk};
 }
@@ -94,7 +98,8 @@ static og_status write_space(og_bulk *bulk, uint32_t position) {
     og_run_writer writer = writer_for(bulk, space);
     og_run *run = NULL;
     OG_TRY(og_buffer_reserve(&space->runs, space->runs.size + sizeof(og_run *)));
-    OG_TRY(og_memtable_write_run(bulk->memtable, position, &writer, &run));
+    OG_TRY(og_memtable_write_run(bulk->memtable, og_memtable_mark(bulk->memtable), position,
+                                 &writer, &run));
     if (!run)
         return OG_OK;
     replace_newest(space, 0, run);
@@ -159,26 +164,28 @@ og_status og_bulk_put(og_bulk *bulk, og_slice key, og_slice value) {
 static og_status add_space(og_bulk *bulk, const char *name) {
     og_version *version = og_db_version(bulk->db);
     const og_tree *tree = og_version_find_named(version, name);
-    loaded_space space = {.stored_bytes = tree ? tree->bytes : 0};
+    loaded_space space = {.stored_bytes = tree ? tree->bytes : 0,
+                          .was_packed = tree && tree->space.compression == OG_COMPRESSION_LZ4};
     og_version_unref(version);
     OG_TRY(og_buffer_reserve(&bulk->spaces, bulk->spaces.size + sizeof space));
     if (!(space.name = strdup(name)))
         return og_fail_memory();
+    space.wanted.name = space.name;
     *space_at(bulk, space_count(bulk)) = space;
     bulk->spaces.size += sizeof space;
     return OG_OK;
 }
 
 static og_status select_space(og_bulk *bulk, const char *name, const og_space_options *options) {
-    og_key_format key_format = OG_KEYS_UNSET;
-    OG_TRY(og_space_request_check(name, options, &key_format));
+    og_space_info wanted;
+    OG_TRY(og_space_request_check(name, options, &wanted));
     uint32_t position = 0;
     while (position < space_count(bulk) && strcmp(space_at(bulk, position)->name, name) != 0)
         position++;
     if (position == space_count(bulk))
         OG_TRY(add_space(bulk, name));
-    if (key_format != OG_KEYS_UNSET)
-        space_at(bulk, position)->key_format = key_format;
+    loaded_space *space = space_at(bulk, position);
+    space->wanted = og_space_with_options(space->wanted, wanted);
     bulk->current = position;
     return OG_OK;
 }
@@ -224,8 +231,7 @@ static og_status add_runs(void *context, og_version *draft) {
     for (size_t i = 0; i < space_count(bulk); i++) {
         const loaded_space *space = space_at(bulk, i);
         og_run *const *runs = space->runs.data;
-        OG_TRY(og_version_add(draft, space->name, space->key_format,
-                              runs && run_count(space) > 0 ? runs[0] : NULL));
+        OG_TRY(og_version_add(draft, space->wanted, runs && run_count(space) > 0 ? runs[0] : NULL));
     }
     return OG_OK;
 }

@@ -17,8 +17,7 @@ og_status og_check(og_db *db, const og_check_observer *observer) {
     OG_TRY(og_db_check(db));
     checking work = {.observer = observer ? *observer : (og_check_observer){0}};
     og_version *version = og_db_version(db);
-    for (uint32_t i = 0; i < version->tree_count; i++)
-        work.total_bytes += version->trees[i]->bytes;
+    work.total_bytes = og_version_bytes(version);
 
     og_failure failure = {OG_OK};
     og_file_walk walk = {0};

@@ -23,6 +23,7 @@ typedef enum cursor_state {
 struct og_cursor {
     og_merger merger;
     cursor_state state;
+    bool has_passed_anchor; /* it ran off the end after that row, and has been refreshed since */
     bool has_sources, has_leg, has_large_value;
     og_space *space;
     og_txn *writer;       /* its transaction, if that can write */
@@ -132,7 +133,8 @@ static og_status set_out(og_cursor *cursor, og_direction direction) {
         return start_leg(cursor, (og_target){cursor->merger.top->row.key, direction, false});
     if (cursor->state == AT_ANCHOR)
         return start_leg(cursor,
-                         (og_target){cursor->leg.key, direction, goes_on && cursor->leg.inclusive});
+                         (og_target){cursor->leg.key, direction,
+                                     goes_on ? cursor->leg.inclusive : cursor->has_passed_anchor});
     if (cursor->state == OFF_END && goes_on)
         return OG_NOT_FOUND;
     return start_leg(cursor, direction == OG_FORWARD ? OG_FIRST_ROW : OG_LAST_ROW);
@@ -205,7 +207,10 @@ static og_status anchor_at_last_row_seen(og_cursor *cursor) {
         OG_TRY(og_merger_skip_dead(&cursor->merger));
     }
     const og_source *top = cursor->merger.top;
-    if (top && og_bound_compare(top->row.key, cursor->leg.key) * direction >= 0)
+    const bool has_seen_row =
+        top && og_bound_compare(top->row.key, cursor->leg.key) * direction >= 0;
+    cursor->has_passed_anchor = has_seen_row && cursor->state == OFF_END;
+    if (has_seen_row)
         cursor->leg = (og_target){og_key_copy_set(&cursor->anchor, top->row.key), direction, false};
     return OG_OK;
 }

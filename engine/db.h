@@ -44,8 +44,9 @@ struct og_db {
     og_row_cache rows;
     _Atomic size_t open_count; /* of transactions, cursors and bulk loads */
     _Atomic size_t txn_bytes;  /* of all uncommitted writes */
+    _Atomic size_t read_set_bytes;
     _Atomic(og_txn *) spare_txn;
-    _Atomic uint64_t flush_count, merge_count;
+    _Atomic uint64_t commit_count, flush_count, merge_count;
 
     og_commit_queue queue;
 
@@ -53,6 +54,7 @@ struct og_db {
     pthread_mutex_t write_mutex;
     og_log log;
     og_memtable *memtable; /* the view's newest */
+    uint32_t recovered_log_end;
     uint64_t delay_owed_ns;
     bool has_unmarked_log; /* the manifest does not record the log's present end */
 

@@ -76,12 +76,20 @@ static void free_db(og_db *db) {
     free(db);
 }
 
+static og_status create_if_still_absent(og_folder *folder) {
+    const og_status found = og_store_identify(folder);
+    if (found != OG_NOT_FOUND)
+        return found;
+    og_version *draft = NULL;
+    OG_TRY(og_version_new(NULL, &draft));
+    const og_status status = og_store_create(folder, draft);
+    og_version_unref(draft);
+    return status;
+}
+
 static og_status start_writer(og_db *db, bool exists) {
-    og_folder *folder = &db->pager.folder;
-    if (!exists) {
-        const og_status found = og_store_identify(folder); /* again, now that we have the lock */
-        OG_TRY(found == OG_NOT_FOUND ? og_store_create(folder) : found);
-    }
+    if (!exists)
+        OG_TRY(create_if_still_absent(&db->pager.folder));
     OG_TRY(og_recover_writer(db));
     if (og_obsolete_collect(db))
         (void)og_worker_wake(&db->keeper);

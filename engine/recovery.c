@@ -6,8 +6,11 @@
 #include "engine/store_folder.h"
 #include "engine/version/manifest.h"
 
+#include <time.h>
+
 /* A reader starts again if the writer changes the manifest while it opens the logs. */
-#define MAX_ATTEMPTS 1000
+#define MAX_ATTEMPTS 30000
+#define RETRY_DELAY_NS 1000000
 
 typedef struct recovery {
     og_db *db;
@@ -137,6 +140,7 @@ static og_status repair(recovery *work) {
 static og_status recover_writer(recovery *work) {
     og_db *db = work->db;
     OG_TRY(read_manifest(work, NULL));
+    atomic_store(&db->workshop.next_file_number, work->version->next_file_number);
     OG_TRY(open_logs(work, OG_FILE_UPDATE));
     OG_TRY(replay_logs(work));
     if (repair(work) == OG_OK)
@@ -147,6 +151,7 @@ static og_status recover_writer(recovery *work) {
     if (!db->options.no_sync)
         OG_TRY(og_log_hide_from(&db->lock, db->log.number, db->log.end));
     db->has_unmarked_log = !og_log_is_empty(&db->log) && db->log.end != work->version->log.synced;
+    db->recovered_log_end = db->log.end;
     db->is_flush_due = work->view->memtable_count > 1;
     publish(work);
     return OG_OK;
@@ -196,13 +201,14 @@ static og_status fix_log_limits(recovery *work) {
         status = og_log_limit_to_revealed(&db->lock, work->version->log.number, work->limits);
     uint64_t number = 0;
     OG_TRY(og_manifest_peek(&db->pager.folder, &number));
-    if (number != work->version->number)
+    if (number != work->version->number || og_manifest_is_hidden(&db->lock))
         return og_fail(OG_BUSY, "%s: the store changes too fast to be opened; try again",
                        db->pager.folder.path);
     return status;
 }
 
-/* While the logs are the same ones, a refresh goes on from where the last replay stopped. */
+/* While the logs are the same ones, a refresh goes on from where the last replay stopped,
+ * unless the runs may now hold later commits than that. */
 static og_status resume_replay(recovery *work, const og_view *current) {
     og_db *db = work->db;
     const og_log *earlier[2] = {&db->log, &db->spare_log};
@@ -210,7 +216,8 @@ static og_status resume_replay(recovery *work, const og_view *current) {
         earlier[0] = &db->previous_log;
         earlier[1] = &db->log;
     }
-    if (!earlier[0]->file.folder || earlier[0]->salt != work->logs[0].salt)
+    if (!earlier[0]->file.folder || earlier[0]->salt != work->logs[0].salt ||
+        earlier[0]->end < work->version->log.synced)
         return OG_OK;
     for (size_t i = 0; i < 2; i++) {
         work->logs[i].end = earlier[i]->end;
@@ -248,6 +255,8 @@ og_status og_recover_reader(og_db *db) {
     recovery work = {.db = db};
     og_status status = OG_BUSY;
     for (int attempt = 0; attempt < MAX_ATTEMPTS && status == OG_BUSY; attempt++) {
+        if (attempt > 1)
+            nanosleep(&(struct timespec){.tv_nsec = RETRY_DELAY_NS}, NULL);
         status = recover_reader(&work);
         end_recovery(&work);
     }

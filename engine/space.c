@@ -10,10 +10,11 @@ og_space *og_main_space(og_db *db) {
 }
 
 og_status og_space_request_check(const char *name, const og_space_options *options,
-                                 og_key_format *key_format) {
+                                 og_space_info *wanted) {
     og_space_options known;
     OG_TRY(og_options_copy(&known, sizeof known, options));
-    *key_format = known.key_format;
+    *wanted = (og_space_info){
+        .key_format = known.key_format, .compression = known.compression, .name = name};
     if (!name)
         return og_fail(OG_INVALID, "a space's name is NULL; the main space's is \"\"");
     if (strnlen(name, OG_MAX_SPACE_NAME_BYTES + 1) > OG_MAX_SPACE_NAME_BYTES)
@@ -21,6 +22,8 @@ og_status og_space_request_check(const char *name, const og_space_options *optio
                        OG_MAX_SPACE_NAME_BYTES);
     if ((unsigned)known.key_format > OG_KEYS_HEX)
         return og_fail(OG_INVALID, "unknown key format %u", (unsigned)known.key_format);
+    if ((unsigned)known.compression > OG_COMPRESSION_LZ4)
+        return og_fail(OG_INVALID, "unknown compression %u", (unsigned)known.compression);
     return OG_OK;
 }
 
@@ -48,47 +51,51 @@ void og_spaces_free(og_db *db) {
     }
 }
 
-/* Finds a space, provided that it has this key format or none is asked for. */
-static og_status find(og_db *db, const char *name, og_key_format key_format, og_space **space) {
+static bool has_options(og_space_info space, og_space_info wanted) {
+    const og_space_info changed = og_space_with_options(space, wanted);
+    return changed.key_format == space.key_format && changed.compression == space.compression;
+}
+
+/* Finds a space, provided that it has the options wanted. */
+static og_status find(og_db *db, og_space_info wanted, og_space **space) {
     og_version *version = og_db_version(db);
-    const og_tree *tree = og_version_find_named(version, name);
+    const og_tree *tree = og_version_find_named(version, wanted.name);
     const og_status status =
-        tree && (key_format == OG_KEYS_UNSET || key_format == tree->space.key_format)
+        tree && has_options(tree->space, wanted)
             ? handle_for(db, tree->space.id, space)
-            : og_fail(OG_NOT_FOUND, "%s: no space named '%s'", db->pager.folder.path, name);
+            : og_fail(OG_NOT_FOUND, "%s: no space named '%s'", db->pager.folder.path, wanted.name);
     og_version_unref(version);
     return status;
 }
 
 static og_status check_call(const og_db *db, const char *name, const og_space_options *options,
-                            og_key_format *key_format, og_space **space) {
+                            og_space_info *wanted, og_space **space) {
     if (!space)
         return og_fail(OG_INVALID, "there is nowhere to put the space's handle");
     *space = NULL;
     OG_TRY(og_db_check(db));
-    return og_space_request_check(name, options, key_format);
+    return og_space_request_check(name, options, wanted);
 }
 
 og_status og_space_open(og_db *db, const char *name, og_space **space) {
-    og_key_format key_format = OG_KEYS_UNSET;
-    OG_TRY(check_call(db, name, NULL, &key_format, space));
-    return find(db, name, key_format, space);
+    og_space_info wanted;
+    OG_TRY(check_call(db, name, NULL, &wanted, space));
+    return find(db, wanted, space);
 }
 
 static og_status add_space(void *context, og_version *draft) {
-    const og_space_info *space = context;
-    return og_version_add(draft, space->name, space->key_format, NULL);
+    return og_version_add(draft, *(const og_space_info *)context, NULL);
 }
 
 og_status og_space_create(og_db *db, const char *name, const og_space_options *options,
                           og_space **space) {
-    og_space_info wanted = {.name = name};
-    OG_TRY(check_call(db, name, options, &wanted.key_format, space));
-    const og_status status = find(db, name, wanted.key_format, space);
+    og_space_info wanted;
+    OG_TRY(check_call(db, name, options, &wanted, space));
+    const og_status status = find(db, wanted, space);
     if (status != OG_NOT_FOUND)
         return status;
     OG_TRY(og_install(db, (og_change){.edit = add_space, .context = &wanted}));
-    return find(db, name, OG_KEYS_UNSET, space);
+    return find(db, (og_space_info){.name = name}, space);
 }
 
 static og_status drop_space(void *context, og_version *draft) {
@@ -140,12 +147,23 @@ og_status og_space_list(og_db *db, og_buffer *names) {
     return status;
 }
 
-og_key_format og_space_key_format(og_space *space) {
+/* Unset for a handle that is no use. The name is left out, since it goes with the version. */
+static og_space_info options_of(og_space *space) {
+    og_space_info options = {0};
     if (og_space_check(space) != OG_OK)
-        return OG_KEYS_UNSET;
+        return options;
     og_version *version = og_db_version(space->db);
     const og_tree *tree = og_version_find(version, space->id);
-    const og_key_format key_format = tree ? tree->space.key_format : OG_KEYS_UNSET;
+    if (tree)
+        options = og_space_with_options(options, tree->space);
     og_version_unref(version);
-    return key_format;
+    return options;
+}
+
+og_key_format og_space_key_format(og_space *space) {
+    return options_of(space).key_format;
+}
+
+og_compression og_space_compression(og_space *space) {
+    return options_of(space).compression;
 }

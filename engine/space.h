@@ -3,9 +3,9 @@
 
 #include "engine/db.h"
 
-/* Checks a caller's name and options, which may be NULL, and gives the key format asked for. */
+/* Checks a caller's name and options, which may be NULL, and gives what they ask for. */
 og_status og_space_request_check(const char *name, const og_space_options *options,
-                                 og_key_format *key_format);
+                                 og_space_info *wanted);
 
 void og_spaces_free(og_db *db);
 

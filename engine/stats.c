@@ -8,8 +8,8 @@ static const og_span everything = {{NULL, 0}, {NULL, SIZE_MAX}};
 static void add_file(og_stats *stats, const og_run_file *file) {
     const og_run_file_info *info = &file->info;
     stats->files += info->value_pages > 0 ? 2 : 1;
-    stats->data_pages += info->data.count;
-    stats->index_bytes += info->index.count * OG_PAGE_BYTES;
+    stats->data_pages += og_run_file_data_pages(file);
+    stats->index_bytes += (info->index.count + (uint64_t)info->packing.map.count) * OG_PAGE_BYTES;
     stats->filter_bytes += (info->filter.count + (uint64_t)info->directory.count) * OG_PAGE_BYTES;
 }
 

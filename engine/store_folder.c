@@ -52,27 +52,33 @@ og_status og_store_identify(og_folder *folder) {
     return og_fail(OG_NOT_FOUND, "%s: no such store", folder->path);
 }
 
-static og_status write_empty_store(og_folder *folder, og_version *version) {
-    version->number = version->next_file_number = 1;
-    version->log.number = FIRST_LOG_NUMBER;
-    OG_TRY(og_version_add(version, "", OG_KEYS_UNSET, NULL));
+static og_status check_is_new(og_folder *folder) {
+    const og_status found = og_store_identify(folder);
+    if (found == OG_OK || found == OG_CORRUPT)
+        return og_fail(OG_INVALID, "%s: it already holds a store; name a new folder", folder->path);
+    return found == OG_NOT_FOUND ? OG_OK : found;
+}
+
+og_status og_store_claim_new(og_folder *folder, og_store_lock *lock) {
+    OG_TRY(check_is_new(folder));
+    OG_TRY(og_store_lock_open(lock, folder, true));
+    return check_is_new(folder);
+}
+
+og_status og_store_create(og_folder *folder, og_version *draft) {
+    draft->number = 1;
+    draft->next_file_number = og_max(draft->next_file_number, 1);
+    draft->log.number = FIRST_LOG_NUMBER;
+    OG_TRY(og_version_add(draft, (og_space_info){.name = ""}, NULL));
     for (uint64_t i = 0; i < 2; i++) {
         og_log log;
         OG_TRY(og_log_create(&log, folder, FIRST_LOG_NUMBER + i));
-        version->log.salts[i] = log.salt;
+        draft->log.salts[i] = log.salt;
         og_log_close(&log);
     }
     OG_TRY(og_folder_sync_parent(folder));
-    OG_TRY(og_manifest_prepare(folder, version));
+    OG_TRY(og_manifest_prepare(folder, draft));
     return og_manifest_switch(folder);
-}
-
-og_status og_store_create(og_folder *folder) {
-    og_version *version = NULL;
-    OG_TRY(og_version_new(NULL, &version));
-    const og_status status = write_empty_store(folder, version);
-    og_version_unref(version);
-    return status;
 }
 
 typedef struct cleaning {
@@ -103,7 +109,7 @@ static bool clean_file(void *context, const char *name) {
 
 og_status og_store_clean_up(og_db *db, const og_version *version) {
     cleaning work = {.db = db, .version = version};
-    atomic_store(&db->workshop.next_file_number, version->next_file_number);
+
     og_status status = og_version_list_files(version, &work.named);
     if (status == OG_OK)
         status = og_folder_list(&db->pager.folder, clean_file, &work);
@@ -120,14 +126,18 @@ static bool remove_data_file(void *context, const char *name) {
 }
 
 /* The manifest goes last, so that what an interruption leaves is still known for a store. */
+og_status og_store_remove_files(og_folder *folder) {
+    OG_TRY(og_folder_list(folder, remove_data_file, folder));
+    OG_TRY(og_folder_remove_file(folder, OG_MANIFEST_NAME));
+    return og_folder_remove_file(folder, OG_LOCK_NAME);
+}
+
 static og_status destroy(og_folder *folder, og_store_lock *lock) {
     const og_status found = og_store_identify(folder);
     if (found != OG_OK && found != OG_CORRUPT)
         return found;
     OG_TRY(og_store_lock_open(lock, folder, true));
-    OG_TRY(og_folder_list(folder, remove_data_file, folder));
-    OG_TRY(og_folder_remove_file(folder, OG_MANIFEST_NAME));
-    OG_TRY(og_folder_remove_file(folder, OG_LOCK_NAME));
+    OG_TRY(og_store_remove_files(folder));
     og_folder_remove_if_empty(folder);
     return OG_OK;
 }

@@ -8,8 +8,13 @@
  * that has lost its manifest; OG_INVALID for anything else. Changes nothing. */
 og_status og_store_identify(og_folder *folder);
 
-/* Writes an empty store. Only with the writer's lock. */
-og_status og_store_create(og_folder *folder);
+/* Takes the writer's lock of a folder where a store may be created; any other is OG_INVALID. */
+og_status og_store_claim_new(og_folder *folder, og_store_lock *lock);
+
+/* Makes a draft, with its run files in place or with no spaces yet, the folder's first version.
+ * Only with the writer's lock, as is removing a store's files. */
+og_status og_store_create(og_folder *folder, og_version *draft);
+og_status og_store_remove_files(og_folder *folder);
 
 /* Disposes of the files that `version` does not name, and keeps their numbers from being reused. */
 og_status og_store_clean_up(og_db *db, const og_version *version);

@@ -18,6 +18,7 @@ static og_status txn_new(og_db *db, og_txn_mode mode, og_txn **txn) {
             return og_fail_memory();
         made->db = db;
         made->reads.batch.budget = &db->pager.budget;
+        made->reads.all_bytes = &db->read_set_bytes;
         og_write_set_init(&made->writes, &db->workshop);
     }
     made->mode = mode;
@@ -55,6 +56,7 @@ og_status og_txn_begin(og_db *db, og_txn_mode mode, og_txn **txn) {
         return og_fail(OG_INVALID, "a transaction's mode is OG_READ or OG_WRITE");
     OG_TRY(mode == OG_WRITE ? og_db_check_writable(db) : og_db_check(db));
     OG_TRY(txn_new(db, mode, txn));
+    (*txn)->reads.commit_count = atomic_load(&db->commit_count);
     (*txn)->reads.snapshot = og_snapshot_take(&db->view);
     atomic_fetch_add(&db->open_count, 1);
     return OG_OK;
@@ -72,19 +74,12 @@ static void evict_guests(og_txn *txn) {
         txn->guests->evict(txn->guests);
 }
 
-static void drop_reads(og_txn *txn) {
-    og_view_unref(txn->reads.snapshot.view);
-    txn->reads.snapshot.view = NULL;
-    txn->reads.is_everything = false;
-    og_batch_free(&txn->reads.batch);
-}
-
 void og_txn_abort(og_txn *txn) {
     if (!txn || txn->db->lock.is_inherited)
         return;
     og_db *db = txn->db;
     evict_guests(txn);
-    drop_reads(txn);
+    og_read_set_clear(&txn->reads);
     txn_recycle(txn);
     atomic_fetch_sub(&db->open_count, 1);
 }
@@ -95,7 +90,8 @@ og_status og_txn_commit(og_txn *txn) {
     OG_TRY(og_db_check(txn->db));
     evict_guests(txn);
     if (og_read_set_is_empty(&txn->reads))
-        drop_reads(txn); /* it may be about to wait for its own snapshot's memtable to go */
+        og_read_set_clear(
+            &txn->reads); /* it may be about to wait for its own snapshot's memtable to go */
     og_status status = og_failure_raise(&txn->failure);
     if (status == OG_OK)
         status = og_commit(txn->db, &txn->writes, &txn->reads);

@@ -6,8 +6,10 @@ ogive_layer(ogive_pager
   file.c
   lru.c
   machine.c
+  packed_pages.c
   page.c
   page_cache.c
+  page_reader.c
   page_writer.c
   paged_file.c
   pager.c

@@ -1,9 +1,11 @@
 #include "pager/budget.h"
 
 void og_budget_charge(og_budget *budget, size_t bytes) {
-    atomic_fetch_add(&budget->used_bytes, bytes);
-    while (atomic_load(&budget->used_bytes) > budget->limit_bytes && budget->reclaim &&
-           budget->reclaim(budget->reclaim_context)) {
+    while (!og_budget_try_charge(budget, bytes)) {
+        if (!budget->reclaim || !budget->reclaim(budget->reclaim_context)) {
+            atomic_fetch_add(&budget->used_bytes, bytes);
+            return;
+        }
     }
 }
 

@@ -27,4 +27,8 @@ bool og_budget_try_charge(og_budget *budget, size_t bytes);
 
 void og_budget_release(og_budget *budget, size_t bytes);
 
+static inline bool og_budget_is_overdrawn(og_budget *budget) {
+    return atomic_load_explicit(&budget->used_bytes, memory_order_relaxed) > budget->limit_bytes;
+}
+
 #endif

@@ -43,6 +43,7 @@ static og_status open_folder(og_folder *folder, bool create) {
     folder->fd = open_uninterrupted(ops, AT_FDCWD, folder->path, O_RDONLY | O_DIRECTORY);
     if (folder->fd == -ENOENT && create) {
         const int result = ops->make_folder(ops, AT_FDCWD, folder->path);
+        folder->is_new = result == 0;
         if (result == -ENOENT)
             return og_fail(OG_INVALID, "%s: cannot create it, since its parent folder is missing",
                            folder->path);
@@ -111,6 +112,17 @@ og_status og_folder_rename(og_folder *folder, const char *from, const char *to) 
     return result < 0 ? fail_system(folder, from, "rename", result) : OG_OK;
 }
 
+og_status og_folder_link(const og_folder *from_folder, const char *from, og_folder *folder,
+                         const char *to) {
+    const int result = folder->ops->link(folder->ops, from_folder->fd, from, folder->fd, to);
+    if (result == -EXDEV)
+        return og_fail(
+            OG_INVALID,
+            "%s: hard links cannot reach another file system than that of %s; make a copy",
+            folder->path, from_folder->path);
+    return result < 0 ? fail_system(from_folder, from, "link", result) : OG_OK;
+}
+
 og_status og_folder_remove_file(og_folder *folder, const char *name) {
     const int result = folder->ops->remove(folder->ops, folder->fd, name, false);
     return result < 0 && result != -ENOENT ? fail_system(folder, name, "delete", result) : OG_OK;
@@ -120,21 +132,29 @@ void og_folder_remove_if_empty(og_folder *folder) {
     (void)folder->ops->remove(folder->ops, AT_FDCWD, folder->path, true);
 }
 
+static bool page_out_to(og_folder *folder, const char *where, const og_region *region,
+                        size_t size) {
+    og_file file = {.folder = folder, .name = "(temporary)"};
+    file.fd = where ? open_uninterrupted(folder->ops, folder->fd, where, O_RDWR | O_TMPFILE) : -1;
+    if (file.fd < 0)
+        return false;
+    const bool moved = og_file_write(&file, region->data, size, 0) == OG_OK &&
+                       og_file_truncate(&file, region->size) == OG_OK &&
+                       folder->ops->map_over(folder->ops, file.fd, region->data, region->size) == 0;
+    og_file_close(&file);
+    return moved;
+}
+
 void og_folder_page_out(og_folder *folder, bool use_temporary_folder, og_region *region,
                         size_t size) {
     if (region->size < OG_MAPPED_REGION_BYTES || region->charged_bytes == 0)
         return;
-    const char *temporary = secure_getenv("TMPDIR");
-    const char *where = !use_temporary_folder ? "." : temporary ? temporary : "/var/tmp";
-    og_file file = {.folder = folder, .name = "(temporary)"};
-    file.fd = open_uninterrupted(folder->ops, folder->fd, where, O_RDWR | O_TMPFILE);
-    if (file.fd < 0)
-        return;
-    if (og_file_write(&file, region->data, size, 0) == OG_OK &&
-        og_file_truncate(&file, region->size) == OG_OK &&
-        folder->ops->map_over(folder->ops, file.fd, region->data, region->size) == 0)
-        og_region_discharge(region);
-    og_file_close(&file);
+    /* The store's disk may be full, and a container's root read-only. */
+    const char *const places[] = {use_temporary_folder ? NULL : ".", secure_getenv("TMPDIR"),
+                                  "/var/tmp", "/tmp"};
+    for (size_t i = 0; i < sizeof places / sizeof *places && region->charged_bytes > 0; i++)
+        if (page_out_to(folder, places[i], region, size))
+            og_region_discharge(region);
 }
 
 og_status og_file_open(og_file *file, og_folder *folder, const char *name, og_file_mode mode) {

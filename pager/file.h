@@ -16,6 +16,7 @@ typedef struct og_folder {
     const og_file_ops *ops;
     char *path; /* as the caller gave it, for messages */
     int fd;
+    bool is_new;           /* opening it created it */
     atomic_bool direct_io; /* cleared if the file system refuses it */
     og_io_counters counters;
 } og_folder;
@@ -47,6 +48,9 @@ og_status og_folder_sync_parent(og_folder *folder);
 
 og_status og_folder_list(og_folder *folder, og_name_visitor visit, void *context);
 og_status og_folder_rename(og_folder *folder, const char *from, const char *to);
+
+og_status og_folder_link(const og_folder *from_folder, const char *from, og_folder *folder,
+                         const char *to);
 
 /* Removing an absent file is fine, and a folder with files in it is left alone. */
 og_status og_folder_remove_file(og_folder *folder, const char *name);

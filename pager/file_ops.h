@@ -36,6 +36,8 @@ struct og_file_ops {
     int (*open)(const og_file_ops *ops, int folder, const char *name, int flags);
     int (*make_folder)(const og_file_ops *ops, int folder, const char *name);
     int (*rename)(const og_file_ops *ops, int folder, const char *from, const char *to);
+    int (*link)(const og_file_ops *ops, int from_folder, const char *from, int to_folder,
+                const char *to);
     int (*remove)(const og_file_ops *ops, int folder, const char *name, bool is_folder);
     int (*list)(const og_file_ops *ops, int folder, og_name_visitor visit, void *context);
     int (*sync_folder)(const og_file_ops *ops, int folder);

@@ -40,7 +40,7 @@ og_status og_page_writer_finish(og_page_writer *writer, const uint8_t *header) {
         OG_TRY(write_pages(writer, first, writer->page_count - first));
     memcpy(writer->buffer.data, header, OG_PAGE_PAYLOAD_BYTES);
     OG_TRY(write_pages(writer, 0, first > 0 ? 1 : writer->page_count));
-    return og_file_sync(&writer->file);
+    return writer->is_scratch ? OG_OK : og_file_sync(&writer->file);
 }
 
 void og_page_writer_close(og_page_writer *writer) {

@@ -6,8 +6,13 @@
 
 void og_paged_file_init(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
                         uint32_t page_count) {
-    *file = (og_paged_file){.pager = pager, .id = id, .page_count = page_count};
-    file->first_page_id = og_page_cache_new_ids(&pager->cache, page_count);
+    og_paged_file_init_packed(file, pager, name, id, page_count, (og_packing){0});
+}
+
+void og_paged_file_init_packed(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
+                               uint32_t page_count, og_packing packing) {
+    *file = (og_paged_file){.pager = pager, .id = id, .page_count = page_count, .packing = packing};
+    file->first_page_id = og_page_cache_new_ids(&pager->cache, page_count + packing.page_count);
     (void)snprintf(file->name, sizeof file->name, "%s", name);
 }
 
@@ -21,7 +26,8 @@ void og_paged_file_destroy(og_paged_file *file) {
     pthread_mutex_unlock(&pager->mutex);
     og_file_close(&file->file);
     if (file->was_opened)
-        og_page_cache_forget(&pager->cache, file->first_page_id, file->page_count);
+        og_page_cache_forget(&pager->cache, file->first_page_id,
+                             file->page_count + file->packing.page_count);
 }
 
 /* ---- Descriptors ---- */
@@ -197,11 +203,15 @@ og_status og_pages_fetch(og_page_request *requests, size_t count) {
     if (requests->page)
         return OG_OK;
     assert(status != OG_OK);
+    og_pages_unpin(requests, count);
+    return status;
+}
+
+void og_pages_unpin(og_page_request *requests, size_t count) {
     for (og_page_request *request = requests; request < requests + count; request++) {
-        og_page_cache_unpin(&pager->cache, request->page);
+        og_page_cache_unpin(&request->file->pager->cache, request->page);
         request->page = NULL;
     }
-    return status;
 }
 
 og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint32_t number,

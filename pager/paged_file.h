@@ -5,11 +5,23 @@
 
 #include "pager/pager.h"
 
+/* Pages that belong together. */
+typedef struct og_section {
+    uint32_t first, count;
+} og_section;
+
+/* Where a file keeps its packed pages (see packed_pages.h). Zeroed if it has none. */
+typedef struct og_packing {
+    og_section stored, map;
+    uint32_t page_count;
+} og_packing;
+
 typedef struct og_paged_file {
     uint64_t first_page_id;
     og_pager *pager;
     uint64_t id; /* random; seeds the checksums */
     uint32_t page_count;
+    og_packing packing;
     uint32_t users; /* of the descriptor */
     bool was_opened;
     og_file file;
@@ -37,6 +49,8 @@ typedef struct og_page_request {
 /* Touches no file. */
 void og_paged_file_init(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
                         uint32_t page_count);
+void og_paged_file_init_packed(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
+                               uint32_t page_count, og_packing packing);
 void og_paged_file_destroy(og_paged_file *file);
 
 /* The cached page, or NULL. Only inside an epoch. */
@@ -49,6 +63,9 @@ static inline const uint8_t *og_paged_file_find(const og_paged_file *file, uint3
  * NULL if it repeats an earlier one, if memory or descriptors run short, or if its read fails: ask
  * again. */
 og_status og_pages_fetch(og_page_request *requests, size_t count);
+
+/* Unpins those that were answered. */
+void og_pages_unpin(og_page_request *requests, size_t count);
 
 og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint32_t number,
                             const uint8_t **page);

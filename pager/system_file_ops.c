@@ -35,6 +35,12 @@ static int system_rename(const og_file_ops *ops, int folder, const char *from, c
     return checked(renameat(folder, from, folder, to));
 }
 
+static int system_link(const og_file_ops *ops, int from_folder, const char *from, int to_folder,
+                       const char *to) {
+    (void)ops;
+    return checked(linkat(from_folder, from, to_folder, to, 0));
+}
+
 static int system_remove(const og_file_ops *ops, int folder, const char *name, bool is_folder) {
     (void)ops;
     return checked(unlinkat(folder, name, is_folder ? AT_REMOVEDIR : 0));
@@ -157,6 +163,7 @@ const og_file_ops og_system_file_ops = {
     .open = system_open,
     .make_folder = system_make_folder,
     .rename = system_rename,
+    .link = system_link,
     .remove = system_remove,
     .list = system_list,
     .sync_folder = system_sync_folder,

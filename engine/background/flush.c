@@ -24,14 +24,19 @@ static og_status edit_version(void *context, og_version *draft) {
         draft->log = (og_log_start){.number = draft->log.number + 1,
                                     .salts = {draft->log.salts[1], job->next_log.salt},
                                     .link = job->next_link};
+    else /* tells readers that the runs may hold the log up to here */
+        draft->log.synced = job->db->recovered_log_end;
     return og_new_runs_add_to(&job->runs, draft);
 }
 
 static og_status write_and_install(flush_job *job, const og_view *view) {
     og_db *db = job->db;
+    OG_TRY(og_db_check_writable(db));
     const uint32_t oldest = view->memtable_count - 1;
-    for (uint32_t i = oldest; i > 0; i--)
+    for (uint32_t i = oldest; i > 0; i--) {
         OG_TRY(og_new_runs_write(&job->runs, db, view->version, view->memtables[i], i == oldest));
+        og_memtable_let_go(view->memtables[i]);
+    }
 
     /* A replay too large for one memtable leaves some frozen without having ended a log. That log
      * is replayed again at the next open, which changes nothing: all writes are blind. */

@@ -9,6 +9,9 @@
 /* A long merge pauses to thin out the runs that have piled up above it. */
 #define PILED_RUNS 12
 
+/* Under sustained writes a merge is always due, so waiters are answered after so many. */
+#define PASSES_PER_ROUND 4
+
 typedef struct merge_job {
     og_db *db;
     uint32_t space_id;
@@ -92,6 +95,7 @@ static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
                                   .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
                                   .is_last = job.plan.older_count == 0,
                                   .has_small_filter = job.plan.older_count == 0,
+                                  .is_packed = tree->space.compression == OG_COMPRESSION_LZ4,
                                   .report = check_for_close,
                                   .context = &job};
     og_run_merge merge = {.is_done = true};
@@ -143,7 +147,9 @@ static og_status merge_space(og_db *db, uint32_t space_id, og_merge_goal goal, b
     og_version *version = og_db_version(db);
     const og_tree *tree = og_version_find(version, space_id);
     _Atomic uint64_t *waste = tree && tree->run_count > 0 ? waste_of(db, space_id) : NULL;
-    const og_merge_terms terms = {goal, waste ? atomic_load(waste) : 0, small_bytes(db)};
+    const og_merge_terms terms = {
+        goal, waste ? atomic_load(waste) : 0, small_bytes(db),
+        og_scrap_bytes(og_file_target_bytes(&db->workshop, tree ? tree->bytes : 0))};
     merge_job job = {.db = db, .space_id = space_id};
     bool is_wanted = tree && og_merge_plan_for(tree, terms, &job.plan);
     job.may_be_cut_short = is_wanted && job.plan.cost_bytes > terms.small_bytes;
@@ -187,12 +193,15 @@ bool og_merge_work(void *context) {
     memcpy(goals, db->goals_set, sizeof goals);
     pthread_mutex_unlock(&db->mutex);
 
-    og_status status = OG_OK;
+    og_status status = og_db_check_writable(db);
     bool merged = false;
     for (og_merge_goal goal = OG_GOAL_COMPACT; status == OG_OK && goal > OG_GOAL_DUE; goal--)
         if (goals[goal] != db->goals_met[goal])
             status = merge_all_spaces(db, goal, &merged);
-    for (merged = true; status == OG_OK && merged;) {
+    merged = true;
+    for (int pass = 0; status == OG_OK && merged &&
+                       (pass < PASSES_PER_ROUND || atomic_load(&db->merger.is_stopping));
+         pass++) {
         merged = false;
         status = merge_all_spaces(db, OG_GOAL_DUE, &merged);
     }
@@ -202,6 +211,8 @@ bool og_merge_work(void *context) {
     memcpy(db->goals_met, goals, sizeof goals);
     pthread_cond_broadcast(&db->changed);
     pthread_mutex_unlock(&db->mutex);
+    if (status == OG_OK && merged)
+        (void)og_worker_wake(&db->merger);
     return false;
 }
 

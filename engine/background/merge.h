@@ -9,7 +9,7 @@
  * overdue, so that a store which is never open for long stays in shape too. */
 bool og_merge_work(void *context);
 
-/* Waits until a goal is met and no merge is due. */
+/* Waits until a goal is met and the merges then due are made. */
 og_status og_merge_await(og_db *db, og_merge_goal goal);
 
 #endif

@@ -59,9 +59,9 @@ og_merge_plan og_merge_plan_thinning(const og_tree *tree, uint32_t count) {
     return best;
 }
 
-static bool can_join(const og_run *newer, const og_run *older, uint64_t small_bytes) {
-    if (newer->bytes < small_bytes / 4 || newer->erasures || newer->has_floor || older->has_floor ||
-        newer->tombstones > 0)
+static bool can_join(const og_run *newer, const og_run *older, uint64_t scrap_bytes) {
+    if (newer->bytes < scrap_bytes * newer->file_count || newer->erasures || newer->has_floor ||
+        older->has_floor || newer->tombstones > 0)
         return false;
     for (uint32_t i = 0; i < newer->file_count; i++)
         if (og_run_overlaps(older, newer->files[i]->info.first_key, newer->files[i]->info.last_key))
@@ -69,16 +69,16 @@ static bool can_join(const og_run *newer, const og_run *older, uint64_t small_by
     return true;
 }
 
-static bool plan_cheap(const og_tree *tree, uint64_t small_bytes, og_merge_plan *plan) {
+static bool plan_cheap(const og_tree *tree, og_merge_terms terms, og_merge_plan *plan) {
     for (uint32_t i = tree->run_count - 1; i > 0; i--) {
         *plan =
             (og_merge_plan){.older_count = tree->run_count - i - 1, .count = 2, .is_join = true};
-        if (can_join(tree->runs[i - 1], tree->runs[i], small_bytes))
+        if (can_join(tree->runs[i - 1], tree->runs[i], terms.scrap_bytes))
             return true;
     }
     for (uint32_t start = 0; start < tree->run_count; start += plan->count) {
         *plan = plan_tier(tree, start, tree->run_count);
-        if (plan->count >= TIDY_RUNS && plan->cost_bytes <= small_bytes)
+        if (plan->count >= TIDY_RUNS && plan->cost_bytes <= terms.small_bytes)
             return true;
     }
     return false;
@@ -98,15 +98,23 @@ static bool is_repaid(uint64_t wasted_ns, uint64_t cost_bytes) {
     return wasted_ns >= cost_bytes * MERGE_NS_PER_BYTE + MERGE_FIXED_NS;
 }
 
+static bool is_compressed_as_wanted(const og_tree *tree, const og_run *run) {
+    for (uint32_t i = 0; i < run->file_count; i++)
+        if (og_run_file_is_packed(run->files[i]) != (tree->space.compression == OG_COMPRESSION_LZ4))
+            return false;
+    return true;
+}
+
 bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan *plan) {
     const uint32_t count = tree->run_count;
     if (count == 0)
         return false;
     const og_run *last = tree->runs[count - 1];
     const uint64_t upper_bytes = tree->bytes - last->bytes;
-    if (count == 1 && last->tombstones == 0 && !last->erasures && !last->has_floor)
+    if (count == 1 && last->tombstones == 0 && !last->erasures && !last->has_floor &&
+        (terms.goal != OG_GOAL_COMPACT || is_compressed_as_wanted(tree, last)))
         return false;
-    if (terms.goal == OG_GOAL_DUE && plan_cheap(tree, terms.small_bytes, plan))
+    if (terms.goal == OG_GOAL_DUE && plan_cheap(tree, terms, plan))
         return true;
 
     *plan = plan_all(tree);

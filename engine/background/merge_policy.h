@@ -19,6 +19,7 @@ typedef struct og_merge_terms {
     og_merge_goal goal;
     uint64_t wasted_ns;   /* by reads, on runs and rows that a merge would remove */
     uint64_t small_bytes; /* a merge of less is cheap enough to make for tidiness */
+    uint64_t scrap_bytes; /* files of less are better rewritten than joined */
 } og_merge_terms;
 
 /* Neighbouring runs to merge. New runs arrive on top, so it counts from the bottom. */

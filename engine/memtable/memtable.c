@@ -113,9 +113,6 @@ size_t og_memtable_bytes(const og_memtable *memtable) {
 }
 
 void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_temporary_folder) {
-    og_folder_page_out(folder, use_temporary_folder, &memtable->arena.memory, memtable->arena.end);
-    og_folder_page_out(folder, use_temporary_folder, &memtable->table_memory,
-                       memtable->table_memory.size);
     /* Once all its keys are in order, its segments no longer change. */
     og_segment *segments[OG_MAX_SEGMENTS];
     size_t count = 0;
@@ -125,6 +122,15 @@ void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_tem
                            segments[i]->records.size);
         og_segment_unref(segments[i]);
     }
+    og_folder_page_out(folder, use_temporary_folder, &memtable->arena.memory, memtable->arena.end);
+    og_folder_page_out(folder, use_temporary_folder, &memtable->table_memory,
+                       memtable->table_memory.size);
+}
+
+void og_memtable_let_go(const og_memtable *memtable) {
+    const og_region *memory = &memtable->arena.memory;
+    if (memtable->arena.end > OG_EMPTY_MARK && memory->charged_bytes == 0)
+        og_region_discard(memory->data, memory->size);
 }
 
 void og_memtable_prefetch(const og_memtable *memtable, uint32_t space, uint64_t hash) {

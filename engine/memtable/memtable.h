@@ -82,4 +82,7 @@ size_t og_memtable_bytes(const og_memtable *memtable);
 /* Leaves a memtable that will take no more writes to the OS cache; see og_folder_page_out(). */
 void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_temporary_folder);
 
+/* If it is paged out, drops the pages that reading it has brought back. */
+void og_memtable_let_go(const og_memtable *memtable);
+
 #endif

@@ -3,6 +3,7 @@
 #include "engine/run/data_page.h"
 #include "engine/run/value_file.h"
 #include "pager/epoch.h"
+#include "pager/page_reader.h"
 
 static uint64_t page_id_of(const og_lookup *lookup) {
     return lookup->file->pages.first_page_id + lookup->number;
@@ -28,13 +29,15 @@ static void resume(og_row_cache *rows, og_lookup *lookup, const og_page_request 
     const uint32_t position = lookup->position;
     lookup->stage = is_data ? OG_STAGE_FIND_PAGE : OG_STAGE_DESCEND;
     lookup->fetched = request->page;
+    og_key_copy copy; /* the key may lie in the very buffer that is about to take the value */
+    const og_slice key = og_key_copy_set(&copy, lookup->key);
     og_epoch_reader *reader = og_epoch_enter();
     og_lookup_advance(lookup);
     og_epoch_leave(reader);
     og_page_cache_unpin(&rows->pager->cache, request->page);
     if (is_data && lookup->stage == OG_STAGE_DONE && lookup->status == OG_OK &&
         lookup->position == position && lookup->value)
-        og_row_cache_offer(rows, page_id_of(lookup), lookup->key, lookup->hash,
+        og_row_cache_offer(rows, page_id_of(lookup), key, lookup->hash,
                            og_buffer_slice(lookup->value));
 }
 
@@ -55,7 +58,7 @@ void og_lookups_finish(og_row_cache *rows, og_lookup *lookups, size_t count) {
         }
         if (waiting_count == 0)
             return;
-        const og_status status = og_pages_fetch(requests, waiting_count);
+        const og_status status = og_any_pages_fetch(requests, waiting_count);
         if (status != OG_OK)
             waiting[0]->stage = og_lookup_end(waiting[0], status);
         for (size_t i = 0; i < waiting_count; i++)

@@ -61,7 +61,8 @@ static inline og_lookup_stage find_filter(og_lookup *lookup) {
 static inline og_lookup_stage probe_filter(og_lookup *lookup) {
     if (lookup->page && !og_filter_page_may_contain(lookup->page, lookup->key, lookup->hash))
         return leave_file(lookup);
-    return lookup->number < lookup->file->info.index.first ? OG_STAGE_FIND_PAGE : OG_STAGE_DESCEND;
+    return lookup->number == og_section_root(lookup->file->info.index) ? OG_STAGE_DESCEND
+                                                                       : OG_STAGE_FIND_PAGE;
 }
 
 static inline const uint8_t *take_page(og_lookup *lookup) {

@@ -26,7 +26,7 @@ bool og_data_page_builder_add(og_data_page_builder *builder, const og_row *row) 
         (shared == builder->prefix_bytes ? builder->page_bytes
                                          : page_bytes_with_prefix(builder, shared)) +
         row_cost_bytes(rest, row->value.size);
-    if (page_bytes > OG_PAGE_PAYLOAD_BYTES)
+    if (page_bytes > builder->capacity_bytes && builder->count > 0)
         return false;
 
     builder->prefix_bytes = shared;
@@ -63,7 +63,7 @@ og_slice og_data_page_builder_key(const og_data_page_builder *builder, uint32_t 
     return unstage(builder, slot, key).key;
 }
 
-void og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last, uint8_t *page) {
+size_t og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last, uint8_t *page) {
     /* Holding a row back could allow a longer prefix, but not one that is sure to save room. */
     const size_t count = builder->count - hold_last, prefix_bytes = builder->prefix_bytes;
     og_store_u16(page, (uint16_t)count);
@@ -93,4 +93,5 @@ void og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last, 
         const og_row held = unstage(builder, (uint32_t)count, &builder->first);
         (void)og_data_page_builder_add(builder, &held);
     }
+    return (size_t)(at - page);
 }

@@ -15,6 +15,7 @@ typedef struct og_staged_row {
 /* Empty while `count` is 0. */
 typedef struct og_data_page_builder {
     uint32_t count;
+    size_t capacity_bytes; /* of the page, though its first row may take more */
     size_t prefix_bytes, page_bytes, staged_bytes;
     og_key_copy first;
     og_staged_row rows[OG_MAX_PAGE_ROWS];
@@ -22,10 +23,10 @@ typedef struct og_data_page_builder {
 } og_data_page_builder;
 
 /* Whether a row could have a page to itself. */
-static inline bool og_row_fits_a_page(size_t key_bytes, size_t value_bytes) {
+static inline bool og_row_fits_a_page(size_t key_bytes, size_t value_bytes, size_t payload_bytes) {
     return OG_DATA_HEADER_BYTES + OG_HEAD_BYTES + 2 * OG_START_BYTES + 1 + key_bytes +
                value_bytes <=
-           OG_PAGE_PAYLOAD_BYTES;
+           payload_bytes;
 }
 
 /* False if the page has no room for it. Keys come in strictly increasing order. */
@@ -35,7 +36,7 @@ og_slice og_data_page_builder_key(const og_data_page_builder *builder, uint32_t 
                                   og_key_copy *key);
 
 /* Writes the page's whole payload and starts the next page: empty or, with `hold_last`, with the
- * last row. */
-void og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last, uint8_t *page);
+ * last row. Returns how much of the payload is used. */
+size_t og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last, uint8_t *page);
 
 #endif

@@ -3,6 +3,8 @@
 #include "engine/run/data_page.h"
 #include "engine/run/value_file.h"
 #include "index/filter/filter.h"
+#include "pager/packed_pages.h"
+#include "pager/page_reader.h"
 
 typedef struct checker {
     og_run_file *file;
@@ -21,10 +23,12 @@ static og_status check_section(checker *check, og_paged_file *file, og_section s
     for (uint32_t done = 0; done < section.count;) {
         const uint32_t count =
             (uint32_t)og_min(section.count - done, check->buffer.size / OG_PAGE_BYTES);
-        OG_TRY(og_paged_file_read(file, type, section.first + done, count, pages));
+        OG_TRY(og_any_pages_read(file, type, section.first + done, count, pages));
         for (uint32_t i = 0; inspect && i < count; i++)
             OG_TRY(inspect(check, section.first + done + i, pages + i * OG_PAGE_BYTES));
-        check->report(check->context, count * OG_PAGE_BYTES);
+        const uint64_t stored =
+            section.first < file->page_count ? section.count : file->packing.stored.count;
+        check->report(check->context, count * OG_PAGE_BYTES * stored / section.count);
         done += count;
     }
     return OG_OK;
@@ -87,6 +91,7 @@ static og_status check_file(checker *check) {
     OG_TRY(check_section(check, pages, info->index, &og_index_page_type, NULL));
     OG_TRY(check_section(check, pages, info->filter, &og_filter_page_type, NULL));
     OG_TRY(check_section(check, pages, info->directory, &og_directory_page_type, NULL));
+    OG_TRY(check_section(check, pages, info->packing.map, &og_map_page_type, NULL));
     OG_TRY(check_section(check, pages, info->data, &og_data_page_type, check_rows));
 
     const uint64_t value_pages =

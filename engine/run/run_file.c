@@ -3,6 +3,7 @@
 #include "engine/format.h"
 #include "index/filter/filter.h"
 #include "pager/epoch.h"
+#include "pager/packed_pages.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,10 @@ const og_page_type og_directory_page_type = {OG_RANK_FILTER, og_pgm_page_is_vali
 const og_page_type og_filter_page_type = {OG_RANK_FILTER, og_filter_page_is_valid};
 
 bool og_run_file_info_lay_out(og_run_file_info *info) {
-    og_section *const sections[] = {&info->data, &info->index, &info->filter, &info->directory};
+    og_packing *packing = &info->packing;
+    const bool is_packed = packing->stored.count > 0;
+    og_section *const sections[] = {is_packed ? &packing->stored : &info->data, &info->index,
+                                    &info->filter, &info->directory};
     uint32_t next = 1;
     for (size_t i = 0; i < sizeof sections / sizeof(og_section *); i++) {
         if (sections[i]->count == 0 || sections[i]->count > MAX_SECTION_PAGES)
@@ -21,12 +25,20 @@ bool og_run_file_info_lay_out(og_run_file_info *info) {
         sections[i]->first = next;
         next += sections[i]->count;
     }
-    return true;
+    if (is_packed) {
+        packing->page_count = info->data.count;
+        packing->map =
+            (og_section){next, (uint32_t)og_divide_up(info->data.count, OG_MAPPED_PAGES)};
+        info->data.first = next += packing->map.count;
+    }
+    info->page_count = next;
+    return info->data.count >= packing->stored.count && info->data.count <= MAX_SECTION_PAGES;
 }
 
 void og_run_file_info_encode(const og_run_file_info *info, og_encoder *encoder) {
     og_encode_number(encoder, info->id);
     og_encode_number(encoder, info->data.count);
+    og_encode_number(encoder, info->packing.stored.count);
     og_encode_number(encoder, info->index.count);
     og_encode_number(encoder, info->filter.count);
     og_encode_number(encoder, info->directory.count);
@@ -38,6 +50,7 @@ void og_run_file_info_encode(const og_run_file_info *info, og_encoder *encoder) 
 void og_run_file_info_decode(og_run_file_info *info, og_decoder *decoder) {
     info->id = og_decode_number(decoder, UINT64_MAX);
     info->data.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->packing.stored.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->index.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->filter.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->directory.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
@@ -70,8 +83,8 @@ og_status og_run_file_new(og_pager *pager, const og_run_file_info *info, og_run_
     made->info.last_key.data = made->keys + info->first_key.size;
     og_copy(made->keys, info->first_key.data, info->first_key.size);
     og_copy(made->keys + info->first_key.size, info->last_key.data, info->last_key.size);
-    og_paged_file_init(&made->pages, pager, og_file_name_of(OG_KIND_RUN, info->number).text,
-                       info->id, info->directory.first + info->directory.count);
+    og_paged_file_init_packed(&made->pages, pager, og_file_name_of(OG_KIND_RUN, info->number).text,
+                              info->id, info->page_count, info->packing);
     og_paged_file_init(&made->values, pager, og_file_name_of(OG_KIND_VALUES, info->number).text,
                        og_value_file_id(info->id), info->value_pages);
     return OG_OK;

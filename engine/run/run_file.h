@@ -2,6 +2,9 @@
  *
  *     | header | data pages | index pages | filter pages | filter directory pages |
  *
+ * In a compressed space the data pages are packed: the file has their stored pages in their place,
+ * and the map at its end.
+ *
  * The manifest holds all that is needed to search it, so opening a store reads none of it.
  *
  * R1: a file that no manifest has named is deleted with its last reference.
@@ -16,13 +19,10 @@
 
 extern const og_page_type og_index_page_type, og_directory_page_type, og_filter_page_type;
 
-/* Pages that belong together. The root of an index is its last page. */
-typedef struct og_section {
-    uint32_t first, count;
-} og_section;
-
 typedef struct og_run_file_info {
     og_section data, index, filter, directory;
+    og_packing packing;
+    uint32_t page_count;  /* of the file */
     uint32_t value_pages; /* with the header; 0 if there is no value file */
     uint64_t number, id;
     uint64_t rows, tombstones;
@@ -40,7 +40,8 @@ typedef struct og_run_file {
     uint8_t keys[];
 } og_run_file;
 
-/* Sets each section's `first` from the counts. False if they are impossible. */
+/* Works out the rest from the counts of the sections and of the stored pages. False if they are
+ * impossible. */
 bool og_run_file_info_lay_out(og_run_file_info *info);
 
 /* All but the number and the keys: what the file's header and the manifest both record. */
@@ -63,10 +64,20 @@ void og_run_file_unref(og_run_file *file);
 /* Deletes the run file and the value file of this number, where they exist. */
 void og_run_file_remove(og_folder *folder, uint64_t number);
 
+static inline bool og_run_file_is_packed(const og_run_file *file) {
+    return file->info.packing.page_count > 0;
+}
+
+/* The pages that its data takes on disk. */
+static inline uint32_t og_run_file_data_pages(const og_run_file *file) {
+    return file->info.index.first - 1;
+}
+
 static inline uint64_t og_run_file_bytes(const og_run_file *file) {
     return ((uint64_t)file->pages.page_count + file->info.value_pages) * OG_PAGE_BYTES;
 }
 
+/* The root of an index is its last page. */
 static inline uint32_t og_section_root(og_section index) {
     return index.first + index.count - 1;
 }

@@ -4,6 +4,7 @@
 #include "engine/run/data_page_builder.h"
 #include "engine/run/value_file.h"
 #include "index/filter/filter.h"
+#include "pager/packed_pages.h"
 
 #include <stdlib.h>
 
@@ -14,7 +15,9 @@ struct og_run_file_writer {
     og_workshop *workshop;
     og_run_file_info info;
     uint64_t target_bytes;
-    bool finished;
+    size_t payload_bytes; /* the most that a data page may use */
+    bool is_packed, finished;
+    og_page_packer packer;
     og_page_writer pages;
     og_value_writer values;
     og_pgm_builder *index;
@@ -34,13 +37,17 @@ static og_status start(og_run_file_writer *writer, unsigned fingerprint_bits) {
 }
 
 og_status og_run_file_writer_open(og_workshop *workshop, unsigned fingerprint_bits,
-                                  uint64_t target_bytes, og_run_file_writer **writer) {
+                                  uint64_t target_bytes, bool is_packed,
+                                  og_run_file_writer **writer) {
     og_run_file_writer *made = *writer = calloc(1, sizeof *made);
     if (!made)
         return og_fail_memory();
     og_budget_charge(&workshop->pager->budget, sizeof *made);
     made->workshop = workshop;
     made->target_bytes = target_bytes;
+    made->is_packed = is_packed;
+    made->page.capacity_bytes = made->payload_bytes =
+        is_packed ? OG_PACKED_PAYLOAD_BYTES : OG_PAGE_PAYLOAD_BYTES;
     made->info.number = atomic_fetch_add(&workshop->next_file_number, 1);
     const og_status status = start(made, fingerprint_bits);
     if (status != OG_OK) {
@@ -56,6 +63,7 @@ void og_run_file_writer_close(og_run_file_writer *writer) {
     og_pager *pager = writer->workshop->pager;
     og_page_writer_close(&writer->pages);
     og_value_writer_close(&writer->values);
+    og_page_list_free(&writer->packer.map);
     og_pgm_builder_free(writer->index);
     og_filter_builder_free(writer->filter);
     if (!writer->finished)
@@ -65,10 +73,16 @@ void og_run_file_writer_close(og_run_file_writer *writer) {
 }
 
 static og_status write_data_page(og_run_file_writer *writer, bool hold_last) {
-    uint8_t *page = NULL;
-    OG_TRY(og_page_writer_add(&writer->pages, &page));
-    og_data_page_builder_finish(&writer->page, hold_last, page);
+    uint8_t unpacked[OG_PAGE_BYTES], *page = unpacked;
+    if (!writer->is_packed)
+        OG_TRY(og_page_writer_add(&writer->pages, &page));
+    const size_t used_bytes = og_data_page_builder_finish(&writer->page, hold_last, page);
     writer->info.data.count++;
+    if (writer->is_packed) {
+        OG_TRY(og_page_packer_add(&writer->packer, &writer->pages, page, used_bytes));
+        writer->page.capacity_bytes = og_page_packer_capacity_bytes(&writer->packer);
+        writer->info.packing.stored.count = writer->packer.stored_count;
+    }
     return OG_OK;
 }
 
@@ -109,7 +123,7 @@ og_status og_run_file_writer_add(og_run_file_writer *writer, const og_row *row, 
     og_row large;
     *is_full = false;
     if (OG_UNLIKELY(row->kind == OG_ROW_LARGE ||
-                    !og_row_fits_a_page(row->key.size, row->value.size))) {
+                    !og_row_fits_a_page(row->key.size, row->value.size, writer->payload_bytes))) {
         OG_TRY(write_large_value(writer, row, extent));
         large = (og_row){.key = row->key, .value = {extent, sizeof extent}, .kind = OG_ROW_LARGE};
         row = &large;
@@ -141,7 +155,8 @@ static og_status write_guides(og_run_file_writer *writer, og_page_list lists[3])
     OG_TRY(og_filter_builder_finish(writer->filter, &lists[1], &lists[2]));
     OG_TRY(write_section(writer, &lists[0], &writer->info.index));
     OG_TRY(write_section(writer, &lists[1], &writer->info.filter));
-    return write_section(writer, &lists[2], &writer->info.directory);
+    OG_TRY(write_section(writer, &lists[2], &writer->info.directory));
+    return write_section(writer, &writer->packer.map, &writer->info.packing.map);
 }
 
 og_status og_run_file_writer_finish(og_run_file_writer *writer, og_run_file **file) {

@@ -8,7 +8,8 @@
 typedef struct og_run_file_writer og_run_file_writer;
 
 og_status og_run_file_writer_open(og_workshop *workshop, unsigned fingerprint_bits,
-                                  uint64_t target_bytes, og_run_file_writer **writer);
+                                  uint64_t target_bytes, bool is_packed,
+                                  og_run_file_writer **writer);
 
 /* Sets `*is_full` once the file has reached its target, or its index and filter their share of the
  * budget. More rows may follow all the same. */

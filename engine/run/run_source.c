@@ -1,6 +1,7 @@
 #include "engine/run/run_source.h"
 
 #include "engine/run/data_page.h"
+#include "pager/page_reader.h"
 
 #include <stdlib.h>
 
@@ -57,8 +58,8 @@ static og_status read_streamed(run_source *source, uint32_t number, og_direction
         const og_section window =
             next_window(source, number, direction, source->stream.size / OG_PAGE_BYTES);
         held->count = 0;
-        OG_TRY(og_paged_file_read(&source->file->pages, &og_data_page_type, window.first,
-                                  window.count, source->stream.data));
+        OG_TRY(og_any_pages_read(&source->file->pages, &og_data_page_type, window.first,
+                                 window.count, source->stream.data));
         *held = window;
     }
     *page = (const uint8_t *)source->stream.data + (number - held->first) * OG_PAGE_BYTES;
@@ -76,7 +77,7 @@ static og_status read_ahead(run_source *source, uint32_t number, og_direction di
     for (uint32_t i = 0; i < window.count; i++)
         requests[i] = (og_page_request){file, &og_data_page_type, window.first + i, NULL};
     *page = NULL;
-    if (og_pages_fetch(requests, window.count) == OG_OK) {
+    if (og_any_pages_fetch(requests, window.count) == OG_OK) {
         for (uint32_t i = 0; i < window.count; i++) {
             if (requests[i].number == number)
                 *page = requests[i].page;
@@ -85,7 +86,7 @@ static og_status read_ahead(run_source *source, uint32_t number, og_direction di
         }
     }
     /* Trouble with a page that the scan may never reach is not the scan's failure. */
-    return *page ? OG_OK : og_paged_file_pin(file, &og_data_page_type, number, page);
+    return *page ? OG_OK : og_any_page_pin(file, &og_data_page_type, number, page);
 }
 
 static og_status enter_page(run_source *source, uint32_t number, og_direction direction) {

@@ -8,8 +8,6 @@
 #define SMALL_FINGERPRINT_BITS 9
 #define LARGE_FINGERPRINT_BITS 11
 
-/* A file under this share of the target is rewritten all the same, so that scraps get absorbed. */
-#define ADOPTED_SHARE 8
 #define REPORT_ROWS 4096
 
 static og_status report(const og_run_writer *writer, uint64_t rows) {
@@ -30,8 +28,9 @@ static og_status finish_file(og_run_writer *writer, og_run_file_writer **open_fi
 }
 
 static bool is_worth_adopting(const og_run_writer *writer, const og_run_file *file) {
-    return og_run_file_bytes(file) >= writer->file_bytes / ADOPTED_SHARE &&
-           !(writer->is_last && file->info.tombstones > 0);
+    return og_run_file_bytes(file) >= og_scrap_bytes(writer->file_bytes) &&
+           !(writer->is_last && file->info.tombstones > 0) &&
+           og_run_file_is_packed(file) == writer->is_packed;
 }
 
 static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_file_writer **output) {
@@ -54,7 +53,8 @@ static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_fil
         const og_row *row = &merger->top->row;
         if (og_row_is_live(row) || (row->kind == OG_ROW_DELETED && !writer->is_last)) {
             if (OG_UNLIKELY(!*output))
-                OG_TRY(og_run_file_writer_open(writer->workshop, bits, writer->file_bytes, output));
+                OG_TRY(og_run_file_writer_open(writer->workshop, bits, writer->file_bytes,
+                                               writer->is_packed, output));
             OG_TRY(og_run_file_writer_add(*output, row, &is_done));
         }
         if (rows % REPORT_ROWS == 0)
@@ -80,7 +80,7 @@ static og_status write_erasures(og_run_writer *writer, og_merger *merger,
         bool is_full = false;
         if (!*output)
             OG_TRY(og_run_file_writer_open(writer->workshop, OG_FILTER_MIN_FINGERPRINT_BITS,
-                                           UINT64_MAX, output));
+                                           UINT64_MAX, false, output));
         OG_TRY(og_run_file_writer_add(*output, &(og_row){.key = og_key_copy_get(&from)}, &is_full));
         const og_row end = {.key = og_key_copy_get(&to), .kind = OG_ROW_DELETED};
         if (!og_key_is_end(end.key))

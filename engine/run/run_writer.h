@@ -12,6 +12,7 @@ typedef struct og_run_writer {
     uint64_t file_bytes;
     bool is_last;          /* nothing older lies below, so tombstones and erasures are dropped */
     bool has_small_filter; /* as befits a run that will hold most of the rows */
+    bool is_packed;
     /* Called now and then with the rows done since the last call. A failure ends the work. */
     og_status (*report)(void *context, uint64_t rows);
     void *context;

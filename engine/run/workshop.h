@@ -25,8 +25,14 @@ static inline size_t og_job_guide_bytes(const og_workshop *workshop) {
 
 /* Small files let a merge free disk as it goes; large ones keep a large space's manifest short. */
 static inline uint64_t og_file_target_bytes(const og_workshop *workshop, uint64_t space_bytes) {
-    const size_t least = og_min(workshop->pager->budget.limit_bytes / 2, 64 * OG_MIB);
-    return og_clamp(space_bytes / 256, least, 1024 * OG_MIB);
+    const size_t limit = workshop->pager->budget.limit_bytes;
+    const size_t file_count = og_min(limit / (64 * OG_KIB), 256);
+    return og_clamp(space_bytes / file_count, og_min(limit / 2, 64 * OG_MIB), 1024 * OG_MIB);
+}
+
+/* A smaller file is rewritten by any merge that meets it, so that scraps get absorbed. */
+static inline uint64_t og_scrap_bytes(uint64_t target_bytes) {
+    return target_bytes / 8;
 }
 
 #endif

@@ -49,6 +49,7 @@ static void encode_version(og_encoder *out, const og_version *version) {
         og_encode_number(out, tree->space.id);
         og_encode_string(out, og_slice_of(tree->space.name, strlen(tree->space.name)));
         og_encode_number(out, tree->space.key_format);
+        og_encode_number(out, tree->space.compression);
         og_encode_number(out, tree->run_count);
         for (uint32_t run = 0; run < tree->run_count; run++)
             encode_run(out, tree->runs[run]);
@@ -61,8 +62,7 @@ static og_status write_file(og_file *file, og_folder *folder, const og_encoder *
     OG_TRY(encoded->status);
     OG_TRY(og_file_open(file, folder, OG_NEW_MANIFEST_NAME, OG_FILE_CREATE));
     OG_TRY(og_file_write(file, encoded->bytes.data, encoded->bytes.size, 0));
-    OG_TRY(og_file_sync(file));
-    return og_folder_sync(folder);
+    return og_file_sync(file);
 }
 
 og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
@@ -76,6 +76,7 @@ og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
 }
 
 og_status og_manifest_switch(og_folder *folder) {
+    OG_TRY(og_folder_sync(folder));
     OG_TRY(og_folder_rename(folder, OG_NEW_MANIFEST_NAME, OG_MANIFEST_NAME));
     return og_folder_sync(folder);
 }
@@ -143,6 +144,7 @@ static og_status decode_tree(manifest_reader *reader) {
     const og_slice stored_name = og_decode_string(in, OG_MAX_SPACE_NAME_BYTES);
     og_copy(name, stored_name.data, stored_name.size);
     space.key_format = (og_key_format)og_decode_number(in, OG_KEYS_HEX);
+    space.compression = (og_compression)og_decode_number(in, OG_COMPRESSION_LZ4);
     const size_t run_count = og_decode_number(in, in->left);
     const bool in_order = version->tree_count == 0
                               ? space.id == OG_MAIN_SPACE

@@ -4,11 +4,11 @@
 
 #include "engine/version/version.h"
 
-/* Writes the next manifest beside the current one, and makes it durable along with the names of all
- * the files that it lists. After a failure nothing has changed. */
+/* Durably writes the next manifest beside the current one. After a failure nothing has changed. */
 og_status og_manifest_prepare(og_folder *folder, const og_version *version);
 
-/* Durably puts it in place. After a failure either one may be current. */
+/* Makes the names of the files that it lists durable, and then its own taking over. After a failure
+ * either one may be current. */
 og_status og_manifest_switch(og_folder *folder);
 
 /* Gives OG_NOT_FOUND if there is none. Files that `known`, which may be NULL, also has are shared

@@ -5,7 +5,8 @@
 #include <pthread.h>
 
 #define WRITER_AT 0
-#define VERSIONS_AT 1
+#define MANIFEST_AT 1
+#define VERSIONS_AT 1 /* they count from 1 */
 #define LOGS_AT ((uint64_t)1 << 62)
 
 static pthread_mutex_t open_locks_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -82,6 +83,15 @@ bool og_versions_are_pinned(const og_store_lock *lock, uint64_t first, uint64_t 
     uint64_t found = 0;
     return og_file_find_lock(&lock->file, VERSIONS_AT + first, last - first + 1, &found) !=
            OG_NOT_FOUND;
+}
+
+og_status og_manifest_hide(const og_store_lock *lock, bool is_hidden) {
+    return og_file_lock(&lock->file, is_hidden ? OG_LOCK_EXCLUSIVE : OG_UNLOCKED, MANIFEST_AT, 1);
+}
+
+bool og_manifest_is_hidden(const og_store_lock *lock) {
+    uint64_t found = 0;
+    return lock->file.folder && og_file_find_lock(&lock->file, MANIFEST_AT, 1, &found) == OG_OK;
 }
 
 static uint64_t log_position(uint64_t log_number, uint32_t offset) {

@@ -1,6 +1,7 @@
 /* How processes share a store: byte-range locks on one empty file.
  *
  *     byte 0                       the writer
+ * byte 1                       the writer has yet to sync a manifest that is a commit
  *     byte 1 + v                   a reader of version v, whose files must stay
  *     from 2^62 + a log position   the writer has yet to sync anything logged from there on
  *
@@ -32,6 +33,9 @@ void og_versions_unpin(const og_store_lock *lock, uint64_t first, uint64_t last)
 
 /* Whether another handle may be reading one of them. */
 bool og_versions_are_pinned(const og_store_lock *lock, uint64_t first, uint64_t last);
+
+og_status og_manifest_hide(const og_store_lock *lock, bool is_hidden);
+bool og_manifest_is_hidden(const og_store_lock *lock);
 
 /* A durable writer hides its log from an offset on, and reveals it as it syncs. */
 og_status og_log_hide_from(const og_store_lock *lock, uint64_t log_number, uint32_t offset);

@@ -131,16 +131,31 @@ og_status og_version_edit(og_version *draft, og_space_info space, og_splice spli
     return OG_OK;
 }
 
-og_status og_version_add(og_version *draft, const char *name, og_key_format key_format,
-                         og_run *run) {
-    const og_tree *tree = og_version_find_named(draft, name);
+og_space_info og_space_with_options(og_space_info space, og_space_info wanted) {
+    if (wanted.key_format != OG_KEYS_UNSET)
+        space.key_format = wanted.key_format;
+    if (wanted.compression != OG_COMPRESSION_UNSET)
+        space.compression = wanted.compression;
+    return space;
+}
+
+og_status og_version_add(og_version *draft, og_space_info wanted, og_run *run) {
+    const og_tree *tree = og_version_find_named(draft, wanted.name);
     if (!tree && draft->next_space_id == UINT32_MAX)
         return og_fail(OG_TOO_BIG, "this store has created all the spaces that it can");
-    og_space_info space =
-        tree ? tree->space : (og_space_info){.id = draft->next_space_id++, .name = name};
-    if (key_format != OG_KEYS_UNSET)
-        space.key_format = key_format;
-    return og_version_edit(draft, space, (og_splice){.runs = &run, .added = 1});
+    const og_space_info space = tree ? tree->space
+                                     : (og_space_info){.id = draft->next_space_id++,
+                                                       .compression = OG_COMPRESSION_NONE,
+                                                       .name = wanted.name};
+    return og_version_edit(draft, og_space_with_options(space, wanted),
+                           (og_splice){.runs = &run, .added = 1});
+}
+
+uint64_t og_version_bytes(const og_version *version) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < version->tree_count; i++)
+        bytes += version->trees[i]->bytes;
+    return bytes;
 }
 
 void og_version_drop(og_version *draft, uint32_t space_id) {

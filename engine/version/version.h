@@ -13,8 +13,12 @@
 typedef struct og_space_info {
     uint32_t id; /* never used again */
     og_key_format key_format;
+    og_compression compression;
     const char *name;
 } og_space_info;
+
+/* `space` with those options of `wanted` that are set. */
+og_space_info og_space_with_options(og_space_info space, og_space_info wanted);
 
 /* One space's runs, newest first. */
 typedef struct og_tree {
@@ -71,10 +75,11 @@ typedef struct og_splice {
 /* Changes a draft's space, or adds it if its id is above all the others. */
 og_status og_version_edit(og_version *draft, og_space_info space, og_splice splice);
 
-/* Finds or adds a space by name, sets its key format unless that is OG_KEYS_UNSET, and puts `run`,
- * unless it is NULL, on top. */
-og_status og_version_add(og_version *draft, const char *name, og_key_format key_format,
-                         og_run *run);
+/* Finds or adds a space by the name of `wanted`, gives it those options, and puts `run`, unless it
+ * is NULL, on top. */
+og_status og_version_add(og_version *draft, og_space_info wanted, og_run *run);
+
+uint64_t og_version_bytes(const og_version *version);
 
 void og_version_drop(og_version *draft, uint32_t space_id);
 

@@ -10,6 +10,9 @@
 
 #define MAX_GROUP_BYTES OG_MIB
 
+/* A replay must hold a whole record, whatever its budget, so a larger commit bypasses the log. */
+#define MAX_LOGGED_NEED_BYTES (8 * OG_MIB)
+
 /* Past this many runs writers are slowed, the more so with each further run. */
 #define SLOWED_RUNS (OG_CROWDED_RUNS + 8)
 #define MAX_RUNS (4 * OG_CROWDED_RUNS)
@@ -19,7 +22,7 @@
 struct og_commit_request {
     og_commit_request *next;
     og_write_set *writes;
-    const og_read_set *reads;
+    og_read_set *reads;
     bool is_in_group, is_done;
     og_failure result;
 };
@@ -46,6 +49,8 @@ static og_status check_spaces(const og_write_set *writes, const og_version *vers
 /* Whether these writes may be the next commit. Only under write_mutex. */
 static og_status validate(og_db *db, const og_write_set *writes, const og_read_set *reads) {
     OG_TRY(og_db_check_writable(db));
+    if (reads && reads->commit_count == atomic_load(&db->commit_count))
+        reads = NULL;
     if (!reads && !writes->has_named_spaces)
         return OG_OK;
     const og_snapshot now = og_snapshot_take(&db->view);
@@ -76,6 +81,8 @@ static og_status log_and_apply(og_db *db, og_batch *batch) {
     if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) ||
                     db->log.end > 2 * og_memtable_max_bytes(db)))
         OG_TRY(og_freeze_memtable(db, &batch->totals));
+    if (OG_UNLIKELY(og_budget_is_overdrawn(&db->pager.budget)))
+        (void)og_flush_await(db); /* which frees a memtable, if one is frozen */
     OG_TRY(og_memtable_prepare(db->memtable, &batch->totals));
     OG_TRY(og_log_append(&db->log, batch->record.data, batch->record.size));
     db->has_unmarked_log = true;
@@ -84,6 +91,7 @@ static og_status log_and_apply(og_db *db, og_batch *batch) {
         og_log_reveal_to(&db->lock, db->log.number, db->log.end);
     }
     og_memtable_apply(db->memtable, og_batch_writes(batch));
+    atomic_fetch_add(&db->commit_count, 1);
     if (OG_UNLIKELY(og_memtable_frees_much(db->memtable)))
         og_upkeep_ask(db, &db->is_watching_deletes);
     return OG_OK;
@@ -110,6 +118,8 @@ static og_commit_request *commit_group(og_db *db, og_commit_request *first,
     og_commit_request *request = first;
     for (;; request = request->next) {
         og_status status = validate(db, request->writes, request->reads);
+        if (request->reads) /* its snapshot may hold the memtable that we are about to wait out */
+            og_read_set_clear(request->reads);
         if (status == OG_OK && group)
             status = og_batch_add_all(&group->batch, &request->writes->batch);
         else if (status == OG_OK)
@@ -118,6 +128,8 @@ static og_commit_request *commit_group(og_db *db, og_commit_request *first,
         if (request == last || (group && !can_join(db, group, request->next)))
             break;
     }
+    if (group)
+        og_write_set_drop_index(group);
     const og_status status = group ? log_and_apply(db, &group->batch) : OG_OK;
     for (og_commit_request *member = first; status != OG_OK; member = member->next) {
         if (member->is_in_group)
@@ -128,7 +140,7 @@ static og_commit_request *commit_group(og_db *db, og_commit_request *first,
     return request;
 }
 
-static og_status commit_through_log(og_db *db, og_write_set *writes, const og_read_set *reads) {
+static og_status commit_through_log(og_db *db, og_write_set *writes, og_read_set *reads) {
     og_commit_queue *queue = &db->queue;
     og_commit_request request;
     request.next = NULL;
@@ -168,8 +180,7 @@ og_status og_commit_change(og_db *db, og_change change) {
     return OG_OK;
 }
 
-/* Values that were too large for memory are too large for a memtable, so they bypass the log. */
-static og_status commit_as_runs(og_db *db, og_write_set *writes, const og_read_set *reads) {
+static og_status commit_as_runs(og_db *db, og_write_set *writes, og_read_set *reads) {
     og_memtable *index = NULL;
     OG_TRY(og_write_set_index(writes, &index));
     og_new_runs runs = {0};
@@ -179,6 +190,8 @@ static og_status commit_as_runs(og_db *db, og_write_set *writes, const og_read_s
     if (status == OG_OK) {
         pthread_mutex_lock(&db->write_mutex);
         status = validate(db, writes, reads);
+        if (reads)
+            og_read_set_clear(reads);
         if (status == OG_OK)
             status =
                 og_commit_change(db, (og_change){.edit = og_new_runs_add_to, .context = &runs});
@@ -188,11 +201,13 @@ static og_status commit_as_runs(og_db *db, og_write_set *writes, const og_read_s
     return status;
 }
 
-og_status og_commit(og_db *db, og_write_set *writes, const og_read_set *reads) {
+og_status og_commit(og_db *db, og_write_set *writes, og_read_set *reads) {
     if (og_write_set_is_empty(writes))
         return OG_OK;
     if (reads && og_read_set_is_empty(reads))
         reads = NULL;
-    return OG_UNLIKELY(writes->spills != NULL) ? commit_as_runs(db, writes, reads)
-                                               : commit_through_log(db, writes, reads);
+    const bool is_large =
+        writes->spills || og_memtable_need_bytes(&writes->batch.totals) > MAX_LOGGED_NEED_BYTES;
+    return OG_UNLIKELY(is_large) ? commit_as_runs(db, writes, reads)
+                                 : commit_through_log(db, writes, reads);
 }

@@ -12,8 +12,8 @@
 #include "engine/write/install.h"
 #include "engine/write/write_set.h"
 
-/* `reads` may be NULL. The write set is used up. */
-og_status og_commit(og_db *db, og_write_set *writes, const og_read_set *reads);
+/* `reads` may be NULL. Both sets are used up. */
+og_status og_commit(og_db *db, og_write_set *writes, og_read_set *reads);
 
 /* Commits runs, as newer than all that is in the log. Only under write_mutex. */
 og_status og_commit_change(og_db *db, og_change change);

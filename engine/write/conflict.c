@@ -4,17 +4,35 @@
 #include "engine/read/find.h"
 #include "engine/run/value_file.h"
 
-#define READ_SET_SHARE 8
+#define READ_SETS_SHARE 8
+
+static void free_list(og_read_set *reads) {
+    if (reads->batch.record.capacity > 0)
+        atomic_fetch_sub(reads->all_bytes, reads->batch.record.capacity);
+    og_batch_free(&reads->batch);
+}
+
+void og_read_set_clear(og_read_set *reads) {
+    og_view_unref(reads->snapshot.view);
+    reads->snapshot.view = NULL;
+    reads->is_everything = false;
+    free_list(reads);
+}
 
 static void add(og_read_set *reads, const og_write *read) {
     og_batch *batch = &reads->batch;
+    const size_t capacity = batch->record.capacity;
     if (reads->is_everything)
         return;
-    if (batch->totals.bytes > batch->budget->limit_bytes / READ_SET_SHARE ||
-        og_batch_add(batch, read) != OG_OK) {
-        reads->is_everything = true;
-        og_batch_free(batch);
-    }
+    reads->is_everything = og_batch_add(batch, read) != OG_OK;
+    const size_t added = batch->record.capacity - capacity;
+    /* A short list is always kept, so that one greedy transaction does not make all others
+     * conflict. */
+    if (added > 0 && atomic_fetch_add(reads->all_bytes, added) + added >
+                         batch->budget->limit_bytes / READ_SETS_SHARE)
+        reads->is_everything |= batch->record.capacity > OG_PAGE_BYTES;
+    if (reads->is_everything)
+        free_list(reads);
 }
 
 void og_read_set_add_key(og_read_set *reads, uint32_t space_id, og_slice key) {

@@ -10,8 +10,13 @@
 typedef struct og_read_set {
     og_snapshot snapshot;
     og_batch batch;
-    bool is_everything; /* it read more than could be listed */
+    uint64_t commit_count;     /* the store's, no later than the snapshot */
+    _Atomic size_t *all_bytes; /* of all the store's read sets, which share one limit */
+    bool is_everything;        /* it read more than could be listed */
 } og_read_set;
+
+/* Also lets go of the snapshot. */
+void og_read_set_clear(og_read_set *reads);
 
 void og_read_set_add_key(og_read_set *reads, uint32_t space_id, og_slice key);
 

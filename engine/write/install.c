@@ -57,6 +57,8 @@ static og_status make_durable(og_db *db, og_change change, installation *work) {
     work->draft->next_file_number = atomic_load(&db->workshop.next_file_number);
     OG_TRY(list_dropped(work));
     OG_TRY(og_manifest_prepare(&db->pager.folder, work->draft));
+    if (change.is_commit)
+        OG_TRY(og_manifest_hide(&db->lock, true));
 
     for (size_t i = 0; i < work->files.count; i++) {
         og_run_file *file = work->files.files[i];
@@ -65,7 +67,11 @@ static og_status make_durable(og_db *db, og_change change, installation *work) {
             file->first_version = work->draft->number;
         }
     }
-    return og_manifest_switch(&db->pager.folder) == OG_OK ? OG_OK : og_db_fail_fatally(db);
+    const og_status status =
+        og_manifest_switch(&db->pager.folder) == OG_OK ? OG_OK : og_db_fail_fatally(db);
+    if (change.is_commit)
+        (void)og_manifest_hide(&db->lock, false);
+    return status;
 }
 
 static og_view *publish(og_db *db, og_change change, installation *work) {
@@ -78,6 +84,7 @@ static og_view *publish(og_db *db, og_change change, installation *work) {
     og_view_add_memtables(view, current->memtables,
                           current->memtable_count - change.flushed_memtables);
     og_view *replaced = og_db_publish(db, view);
+    atomic_fetch_add(&db->commit_count, change.is_commit);
     pthread_mutex_unlock(&db->mutex);
 
     og_obsolete_file **end = &work->dropped;

@@ -5,16 +5,16 @@
 #include "engine/run/data_page.h"
 #include "engine/run/run_source.h"
 #include "pager/epoch.h"
+#include "pager/page_reader.h"
 
 #define SAMPLED_ROWS 24
 #define SAMPLED_ERASURES 64
 
-og_status og_memtable_write_run(og_memtable *memtable, uint32_t space_id, og_run_writer *writer,
-                                og_run **run) {
+og_status og_memtable_write_run(og_memtable *memtable, uint32_t mark, uint32_t space_id,
+                                og_run_writer *writer, og_run **run) {
     og_merger merger = {0};
     *run = NULL;
-    og_status status =
-        og_memtable_add_sources(memtable, og_memtable_mark(memtable), space_id, &merger);
+    og_status status = og_memtable_add_sources(memtable, mark, space_id, &merger);
     if (status == OG_OK)
         status = og_run_writer_add_all(writer, &merger);
     if (status == OG_OK)
@@ -28,7 +28,7 @@ og_status og_memtable_write_run(og_memtable *memtable, uint32_t space_id, og_run
 static og_status weigh_page(og_db *db, const og_tree *tree, og_run_file *file, uint32_t number,
                             uint64_t *bytes) {
     const uint8_t *pinned = NULL;
-    OG_TRY(og_paged_file_pin(&file->pages, &og_data_page_type, number, &pinned));
+    OG_TRY(og_any_page_pin(&file->pages, &og_data_page_type, number, &pinned));
     const og_data_page page = og_data_page_of(pinned);
     og_key_copy key;
     og_row row;
@@ -44,7 +44,8 @@ static og_status weigh_page(og_db *db, const og_tree *tree, og_run_file *file, u
     og_epoch_leave(reader);
     og_lookups_finish(&db->rows, &lookup, 1);
     if (lookup.status == OG_OK)
-        *bytes += page.count * (row.key.size + lookup.value_bytes);
+        *bytes += page.count * (row.key.size + lookup.value_bytes) * og_run_file_data_pages(file) /
+                  file->info.data.count;
     return lookup.status == OG_NOT_FOUND ? OG_OK : lookup.status;
 }
 
@@ -107,9 +108,11 @@ og_status og_new_runs_write(og_new_runs *runs, og_db *db, const og_version *vers
         og_run_writer writer = {.workshop = &db->workshop,
                                 .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
                                 .is_last = is_next && tree->run_count == 0,
-                                .has_small_filter = tree->run_count == 0};
+                                .has_small_filter = tree->run_count == 0,
+                                .is_packed = tree->space.compression == OG_COMPRESSION_LZ4};
         og_new_run added = {.space_id = tree->space.id};
-        og_status status = og_memtable_write_run(memtable, added.space_id, &writer, &added.run);
+        og_status status = og_memtable_write_run(memtable, og_memtable_mark(memtable),
+                                                 added.space_id, &writer, &added.run);
         if (status == OG_OK)
             status = og_run_weigh(db, tree, &added.run);
         if (status == OG_OK && added.run)

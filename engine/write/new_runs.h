@@ -16,8 +16,8 @@ typedef struct og_new_runs {
 } og_new_runs;
 
 /* Writes one space of a memtable with a new `writer`, and closes that. The run may be NULL. */
-og_status og_memtable_write_run(og_memtable *memtable, uint32_t space_id, og_run_writer *writer,
-                                og_run **run);
+og_status og_memtable_write_run(og_memtable *memtable, uint32_t mark, uint32_t space_id,
+                                og_run_writer *writer, og_run **run);
 
 /* Replaces a run by one that knows how much of `tree` it will hide. */
 og_status og_run_weigh(og_db *db, const og_tree *tree, og_run **run);

@@ -21,6 +21,11 @@ void og_write_set_init(og_write_set *writes, og_workshop *workshop) {
     *writes = (og_write_set){.batch.budget = &workshop->pager->budget, .workshop = workshop};
 }
 
+void og_write_set_drop_index(og_write_set *writes) {
+    og_memtable_unref(writes->index);
+    writes->index = NULL;
+}
+
 void og_write_set_clear(og_write_set *writes) {
     while (writes->spills) {
         og_spill *spill = writes->spills;
@@ -29,8 +34,7 @@ void og_write_set_clear(og_write_set *writes) {
         og_run_file_remove(&writes->workshop->pager->folder, spill->number);
         free(spill);
     }
-    og_memtable_unref(writes->index);
-    writes->index = NULL;
+    og_write_set_drop_index(writes);
     writes->has_named_spaces = false;
     og_batch_clear(&writes->batch);
 }
@@ -59,6 +63,7 @@ static og_status write_spill(og_workshop *workshop, og_spill *spill, og_value_wr
     OG_TRY(og_random_id(&id));
     OG_TRY(og_page_writer_open(&writer->pages, workshop->pager, name.text, id,
                                og_job_output_bytes(workshop)));
+    writer->pages.is_scratch = true;
     OG_TRY(og_value_writer_add(writer, &(og_row){.value = value}, spilled->extent));
     OG_TRY(og_value_writer_finish(writer));
     og_paged_file_init(&spill->file, workshop->pager, name.text, id, writer->pages.page_count);
@@ -99,8 +104,7 @@ og_status og_write_set_index(og_write_set *writes, og_memtable **index) {
                             all.bytes - writes->indexed.bytes};
     /* Cursors may be reading the old index, so a full one is replaced rather than grown. */
     if (!writes->index || !og_memtable_has_room(writes->index, &rest)) {
-        og_memtable_unref(writes->index);
-        writes->index = NULL;
+        og_write_set_drop_index(writes);
         const size_t limit =
             og_clamp(2 * og_memtable_need_bytes(&all), MIN_INDEX_BYTES, UINT32_MAX);
         OG_TRY(og_memtable_new(writes->batch.budget, limit, all.rows, &writes->index));

@@ -35,5 +35,6 @@ og_status og_write_set_add(og_write_set *writes, const og_write *write);
 
 /* A memtable of all the writes so far, borrowed until the next call. */
 og_status og_write_set_index(og_write_set *writes, og_memtable **index);
+void og_write_set_drop_index(og_write_set *writes);
 
 #endif

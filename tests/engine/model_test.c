@@ -4,6 +4,8 @@
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
+#include <stdio.h>
+
 #define SPACES 2
 #define SNAPSHOTS 3
 
@@ -168,6 +170,25 @@ static void use_reader(world *w) {
     check_walk(view, &w->keys, &w->random);
 }
 
+static void set_compression(world *w) {
+    const size_t space = pick_space(w);
+    og_space_options options = OG_SPACE_OPTIONS_INIT;
+    options.compression = pick(w, 2) == 0 ? OG_COMPRESSION_LZ4 : OG_COMPRESSION_NONE;
+    assert_ok(og_space_create(w->db, space_names[space], &options, &w->spaces[space]));
+}
+
+/* The work goes on in a backup of the store, which must therefore be its equal. */
+static void move_to_backup(world *w) {
+    const og_backup_mode mode = pick(w, 2) == 0 ? OG_BACKUP_COPY : OG_BACKUP_LINK;
+    assert_ok(og_backup(w->db, "backup", mode, NULL, NULL));
+    close_store(w);
+    assert_ok(og_close(w->reader));
+    w->reader = NULL;
+    assert_ok(og_destroy("store"));
+    assert_int_equal(rename("backup", "store"), 0);
+    open_store(w);
+}
+
 static void step(world *w) {
     const size_t roll = pick(w, 400);
     if (roll < 150) {
@@ -183,7 +204,10 @@ static void step(world *w) {
     } else if (roll < 388) {
         load_in_bulk(w);
     } else if (roll < 391) {
+        set_compression(w);
         assert_ok(roll == 388 ? og_compact(w->db) : og_flush(w->db));
+    } else if (roll == 391) {
+        move_to_backup(w);
     } else {
         close_store(w);
         open_store(w);

@@ -76,5 +76,7 @@ og_slice plain_row_value(const plain_row *row) {
     static uint8_t bytes[MAX_VALUE_BYTES];
     require(row->value_bytes <= sizeof bytes);
     test_random_fill(&(test_random){row->value_seed}, bytes, row->value_bytes);
+    if (row->value_seed % 4 != 0) /* most values compress */
+        memset(bytes, (int)(row->value_seed & 0xFF), row->value_bytes / 4 * (row->value_seed % 4));
     return og_slice_of(bytes, row->value_bytes);
 }

@@ -43,7 +43,7 @@ typedef struct og_options {
     size_t memory_bytes;
     bool direct_io;  /* bypass the OS cache, where the file system allows it */
     bool no_sync;    /* commits outlive the process but not a power cut; default: both */
-    bool read_only;  /* never creates or writes; sees one version until og_refresh() */
+    bool read_only;  /* never writes to the store; sees one version until og_refresh() */
     bool must_exist; /* OG_NOT_FOUND in place of creating the store */
 } og_options;
 
@@ -88,13 +88,24 @@ typedef enum og_key_format {
     OG_KEYS_HEX
 } og_key_format;
 
+/* LZ4 shrinks the rows that fit a page. A lookup still reads one page, and pages are cached
+ * decoded. A change applies to the runs written from then on, and og_compact() applies it to all.
+ */
+typedef enum og_compression {
+    OG_COMPRESSION_UNSET = 0,
+    OG_COMPRESSION_NONE,
+    OG_COMPRESSION_LZ4
+} og_compression;
+
+/* An unset field keeps what the space has. */
 typedef struct og_space_options {
     size_t struct_bytes;
-    og_key_format key_format; /* OG_KEYS_UNSET keeps what the space has */
+    og_key_format key_format;
+    og_compression compression;
 } og_space_options;
 
 #define OG_SPACE_OPTIONS_INIT                                                                      \
-    { sizeof(og_space_options), OG_KEYS_UNSET }
+    { sizeof(og_space_options), OG_KEYS_UNSET, OG_COMPRESSION_UNSET }
 
 /* The space that every store has. Its name is "". */
 OG_API og_space *og_main_space(og_db *db);
@@ -115,6 +126,7 @@ OG_API og_status og_space_drop(og_space *space);
 OG_API og_status og_space_list(og_db *db, og_buffer *names);
 
 OG_API og_key_format og_space_key_format(og_space *space);
+OG_API og_compression og_space_compression(og_space *space);
 
 /* ---- Rows. With `txn` NULL, a call is a transaction of its own. -------------------------------
  */
@@ -207,6 +219,27 @@ OG_API og_status og_bulk_put(og_bulk *bulk, og_slice key, og_slice value);
 OG_API og_status og_bulk_commit(og_bulk *bulk, og_progress progress, void *context);
 
 OG_API void og_bulk_abort(og_bulk *bulk);
+
+/* ---- Moving whole runs ----------------------------------------------------------------------- */
+
+/* Durably adds all the rows of other stores, as one commit; where keys repeat, a later store wins.
+ * Load the parts with og_bulk_begin(), in any process or on any machine, and attach them here:
+ * their files are hard-linked, or else copied, and verified, but never sorted or rewritten. Spaces
+ * go by name. The parts stay as they were; one that holds deletes or unflushed rows is OG_INVALID.
+ */
+OG_API og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_progress progress,
+                           void *context);
+
+typedef enum og_backup_mode {
+    OG_BACKUP_COPY, /* shares nothing with the store */
+    OG_BACKUP_LINK  /* hard-links the run files: no guard against a failing disk, but takes no room
+                     */
+} og_backup_mode;
+
+/* Writes one snapshot as a new, verified and durable store in `dir`, which must be absent or empty.
+ * Writers go on meanwhile, and the handle may be read-only. A failure leaves nothing behind. */
+OG_API og_status og_backup(og_db *db, const char *dir, og_backup_mode mode, og_progress progress,
+                           void *context);
 
 /* ---- Statistics and checking ----------------------------------------------------------------- */
 

@@ -1,0 +1,25 @@
+/* Brings a run from one store's folder to another's, and verifies it where it has arrived. */
+#ifndef OG_ENGINE_RUN_RUN_COPY_H
+#define OG_ENGINE_RUN_RUN_COPY_H
+
+#include "engine/run/run.h"
+#include "engine/run/workshop.h"
+
+#include <ogive/ogive.h>
+
+typedef struct og_run_copier {
+    og_workshop *to;
+    bool may_link, must_link;
+    og_progress progress;
+    void *context;
+    uint64_t done_bytes, total_bytes;
+} og_run_copier;
+
+/* Adds runs of this size to the total that progress is reported against. */
+void og_run_copier_expect(og_run_copier *work, uint64_t bytes);
+
+og_status og_run_copier_verify(og_run_copier *work, og_run_file *file);
+
+og_status og_run_copy(og_run_copier *work, const og_run *from, og_run **run);
+
+#endif
