@@ -32,6 +32,10 @@ static og_status add_arrived(void *context, og_version *draft) {
 
 /* Tombstones and erasures would delete the receiving store's rows, so a part must have none. */
 static og_status check_part(const og_db *part, const og_view *view) {
+    if (view->version->number == 1 && og_version_bytes(view->version) == 0 &&
+        og_log_is_empty(&part->log))
+        return og_fail(OG_INVALID, "%s: nothing was ever committed to it; was its load cut short?",
+                       part->pager.folder.path);
     bool is_plain =
         view->memtable_count == 1 && og_memtable_mark(view->memtables[0]) == OG_EMPTY_MARK;
     for (uint32_t i = 0; i < view->version->tree_count; i++) {

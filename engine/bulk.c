@@ -2,6 +2,7 @@
  * manifest names, and the commit merges those into one run for each space. Sorted input makes runs
  * that do not overlap, whose files the merge adopts, so it is written only once. */
 #include "engine/memory_shares.h"
+#include "engine/open.h"
 #include "engine/run/run_merge.h"
 #include "engine/space.h"
 #include "engine/write/commit.h"
@@ -24,6 +25,7 @@ typedef struct loaded_space {
 
 struct og_bulk {
     og_db *db;
+    bool owns_db;
     og_buffer spaces; /* of loaded_space; the position is the id in the memtable */
     uint32_t current;
     og_write_set pending;
@@ -214,6 +216,19 @@ og_status og_bulk_begin(og_db *db, og_bulk **bulk) {
     return status;
 }
 
+og_status og_bulk_begin_apart(const char *dir, const og_options *options, og_bulk **bulk) {
+    og_db *db = NULL;
+    if (bulk)
+        *bulk = NULL;
+    OG_TRY(og_open_new(dir, options, &db));
+    const og_status status = og_bulk_begin(db, bulk);
+    if (status == OG_OK)
+        (*bulk)->owns_db = true;
+    else
+        og_close_and_remove(db);
+    return status;
+}
+
 static og_status finish_space(og_bulk *bulk, loaded_space *space) {
     while (run_count(space) > 1) /* the first merge is the short one, of the newest and smallest */
         OG_TRY(merge_newest(bulk, space, (run_count(space) - 2) % (fan_in(bulk) - 1) + 2));
@@ -255,16 +270,11 @@ static og_status commit(og_bulk *bulk, og_progress progress, void *context) {
     return status == OG_OK ? report(bulk, bulk->rows_to_do) : status;
 }
 
-og_status og_bulk_commit(og_bulk *bulk, og_progress progress, void *context) {
-    const og_status status = commit(bulk, progress, context);
-    og_bulk_abort(bulk);
-    return status;
-}
-
-void og_bulk_abort(og_bulk *bulk) {
+static og_status end(og_bulk *bulk, bool is_committed) {
     if (!bulk || bulk->db->lock.is_inherited)
-        return;
+        return OG_OK;
     og_db *db = bulk->db;
+    const bool owns_db = bulk->owns_db;
     og_memtable_unref(bulk->memtable);
     og_write_set_free(&bulk->pending);
     for (size_t i = 0; i < space_count(bulk); i++) {
@@ -277,4 +287,17 @@ void og_bulk_abort(og_bulk *bulk) {
     og_buffer_free(&bulk->spaces);
     free(bulk);
     atomic_fetch_sub(&db->open_count, 1);
+    if (owns_db && !is_committed)
+        og_close_and_remove(db);
+    return owns_db && is_committed ? og_close(db) : OG_OK;
+}
+
+og_status og_bulk_commit(og_bulk *bulk, og_progress progress, void *context) {
+    const og_status status = commit(bulk, progress, context);
+    const og_status ended = end(bulk, status == OG_OK);
+    return status != OG_OK ? status : ended;
+}
+
+void og_bulk_abort(og_bulk *bulk) {
+    (void)end(bulk, false);
 }

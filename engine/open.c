@@ -102,8 +102,12 @@ static og_status start_writer(og_db *db, bool exists) {
     return OG_OK;
 }
 
-static og_status start(og_db *db, bool may_create) {
+static og_status start(og_db *db, bool may_create, bool must_create) {
     og_folder *folder = &db->pager.folder;
+    if (must_create) {
+        OG_TRY(og_store_claim_new(folder, &db->lock));
+        return start_writer(db, false);
+    }
     const og_status found = og_store_identify(folder);
     if (found != OG_OK && !(found == OG_NOT_FOUND && may_create))
         return found;
@@ -111,8 +115,8 @@ static og_status start(og_db *db, bool may_create) {
     return db->options.read_only ? og_recover_reader(db) : start_writer(db, found == OG_OK);
 }
 
-og_status og_open_with(const og_file_ops *ops, const char *dir, const og_options *options,
-                       og_db **db) {
+static og_status open_db(const og_file_ops *ops, const char *dir, const og_options *options,
+                         bool must_create, og_db **db) {
     if (db)
         *db = NULL;
     if (!db || !dir || !*dir)
@@ -125,18 +129,40 @@ og_status og_open_with(const og_file_ops *ops, const char *dir, const og_options
     memset(made, 0, sizeof *made);
     made->options = settled;
     const bool may_create = !settled.read_only && !settled.must_exist;
-    og_status status = og_pager_open(&made->pager, ops, dir, may_create, settled.memory_bytes);
+    og_status status =
+        must_create && !may_create
+            ? og_fail(OG_INVALID, "%s: read_only and must_exist forbid creating it", dir)
+            : og_pager_open(&made->pager, ops, dir, may_create, settled.memory_bytes);
     if (status != OG_OK) {
         free(made);
         return status;
     }
     init_db(made);
-    status = start(made, may_create);
+    status = start(made, may_create, must_create);
     if (status == OG_OK)
         *db = made;
     else
         free_db(made);
     return status;
+}
+
+og_status og_open_with(const og_file_ops *ops, const char *dir, const og_options *options,
+                       og_db **db) {
+    return open_db(ops, dir, options, false, db);
+}
+
+og_status og_open_new(const char *dir, const og_options *options, og_db **db) {
+    return open_db(&og_system_file_ops, dir, options, true, db);
+}
+
+void og_close_and_remove(og_db *db) {
+    og_failure earlier; /* the reason for it */
+    og_failure_keep(&earlier, OG_IO);
+    stop_workers(db);
+    if (og_store_remove_files(&db->pager.folder) == OG_OK && db->pager.folder.is_new)
+        og_folder_remove_if_empty(&db->pager.folder);
+    free_db(db);
+    og_failure_raise(&earlier);
 }
 
 og_status og_open(const char *dir, const og_options *options, og_db **db) {

@@ -63,7 +63,10 @@ static og_status bring_file(og_run_copier *work, og_run_file *from, og_file_list
     OG_TRY(status);
     OG_TRY(bring_pages(work, &from->pages, &file->pages));
     OG_TRY(bring_pages(work, &from->values, &file->values));
-    return og_run_copier_verify(work, file);
+    const og_status verified = og_run_copier_verify(work, file);
+    if (verified == OG_CORRUPT) /* if the original is to blame, the message should name that */
+        OG_TRY(og_run_copier_verify(work, from));
+    return verified;
 }
 
 og_status og_run_copy(og_run_copier *work, const og_run *from, og_run **run) {

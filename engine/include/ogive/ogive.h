@@ -207,6 +207,10 @@ OG_API void og_cursor_close(og_cursor *cursor);
  * to runs. Nothing is visible before the commit. The last value of a repeated key wins. */
 OG_API og_status og_bulk_begin(og_db *db, og_bulk **bulk);
 
+/* Begins a load that belongs to no open store. Its commit leaves run files in the folder `dir`,
+ * which must be absent or empty, for og_attach(); a failure or an abort leaves nothing. */
+OG_API og_status og_bulk_begin_apart(const char *dir, const og_options *options, og_bulk **bulk);
+
 /* Sends the following rows to this space; at first they go to the main one. The commit creates the
  * space if need be and applies `options`, which may be NULL. */
 OG_API og_status og_bulk_space(og_bulk *bulk, const char *name, const og_space_options *options);
@@ -223,9 +227,10 @@ OG_API void og_bulk_abort(og_bulk *bulk);
 /* ---- Moving whole runs ----------------------------------------------------------------------- */
 
 /* Durably adds all the rows of other stores, as one commit; where keys repeat, a later store wins.
- * Load the parts with og_bulk_begin(), in any process or on any machine, and attach them here:
- * their files are hard-linked, or else copied, and verified, but never sorted or rewritten. Spaces
- * go by name. The parts stay as they were; one that holds deletes or unflushed rows is OG_INVALID.
+ * Build the parts with og_bulk_begin_apart(), in any process or on any machine, and attach them
+ * here: their files are hard-linked, or else copied, and verified, but never sorted or rewritten.
+ * Spaces go by name. The parts stay as they were; one that holds deletes or unflushed rows is
+ * OG_INVALID.
  */
 OG_API og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_progress progress,
                            void *context);
