@@ -1,6 +1,7 @@
 #include "escape.h"
 
-#include "digits.h"
+#include "hex.h"
+#include "slice.h"
 
 #include <stdio.h>
 
@@ -65,7 +66,7 @@ static size_t encode_byte(uint8_t byte, char text[ESCAPE_MAX_BYTES]) {
         return 2;
     }
     text[1] = 'x';
-    hex_pair_format(byte, text + 2);
+    hex_encode(og_slice_of(&byte, 1), HEX_LOWER, text + 2);
     return 4;
 }
 
@@ -125,7 +126,7 @@ static cli_status decode_escape(og_slice *text, uint8_t *byte) {
     const og_slice after = slice_from(*text, 1);
     const uint8_t letter = after.size ? slice_at(after, 0) : 0;
     if (letter == 'x') {
-        const int spelt = hex_pair_parse(after, 1);
+        const int spelt = hex_decode_pair(after, 1);
         if (spelt < 0)
             return refuse_escape(after);
         *byte = (uint8_t)spelt;

@@ -1,5 +1,7 @@
 #include "failure.h"
 
+#include "progress.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,4 +19,14 @@ void failure_set(const char *format, ...) {
 
 const char *failure_message(void) {
     return last_message;
+}
+
+void cli_warn(const char *format, ...) {
+    progress_erase();
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("ogive: warning: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
 }

@@ -26,6 +26,9 @@ void failure_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 const char *failure_message(void);
 
+/* Prints at once, for what the user should know but does not stop the command. */
+void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Macros and inline functions, so that analysers see which status comes back. */
 #define cli_fail(status, ...) (failure_set(__VA_ARGS__), (status))
 

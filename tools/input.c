@@ -5,22 +5,31 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-cli_status input_open(input *in, const char *path) {
+cli_status input_open_file_or_folder(input *in, const char *path) {
     const bool standard = strcmp(path, "-") == 0;
     *in = (input){.name = standard ? "standard input" : path,
+                  .path = standard ? NULL : path,
                   .descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY)};
     struct stat info;
     if (in->descriptor < 0 || fstat(in->descriptor, &info) != 0)
         return cli_fail(CLI_USAGE, "cannot open %s: %s", in->name, strerror(errno));
-    if (S_ISDIR(info.st_mode))
-        return cli_fail(CLI_USAGE, "%s is a folder, not a file", in->name);
-    in->total_bytes = S_ISREG(info.st_mode) ? (uint64_t)info.st_size : 0;
+    in->is_folder = S_ISDIR(info.st_mode);
+    /* Standard input may be a file that another program has read a part of. */
+    if (S_ISREG(info.st_mode) && lseek(in->descriptor, 0, SEEK_CUR) == 0)
+        in->total_bytes = (uint64_t)info.st_size;
     in->block = malloc(INPUT_BLOCK_BYTES);
     return in->block ? CLI_OK : cli_fail_memory();
+}
+
+cli_status input_open(input *in, const char *path) {
+    CLI_TRY(input_open_file_or_folder(in, path));
+    return in->is_folder ? cli_fail(CLI_USAGE, "%s is a folder, not a file", in->name) : CLI_OK;
 }
 
 void input_close(input *in) {
@@ -45,6 +54,13 @@ static cli_status read_more(input *in) {
     in->end += (size_t)size;
     in->read_bytes += (size_t)size;
     progress_update(NULL, in->read_bytes, in->total_bytes);
+    return CLI_OK;
+}
+
+cli_status input_peek(input *in, size_t size, og_slice *bytes) {
+    while (in->end - in->start < size && !in->ended)
+        CLI_TRY(read_more(in));
+    *bytes = untaken(in);
     return CLI_OK;
 }
 
@@ -77,4 +93,44 @@ cli_status input_read_block(input *in, og_slice *bytes) {
     *bytes = untaken(in);
     in->start = in->end;
     return CLI_OK;
+}
+
+static cli_status refuse_copy(const input *in, const char *folder) {
+    return cli_fail(CLI_FAILED, "cannot copy %s to %s: %s; set TMPDIR, or load from a file",
+                    in->name, folder, strerror(errno));
+}
+
+static cli_status copy_to(input *in, input *copy, const char *folder, uint64_t max_bytes) {
+    for (og_slice block; copy->total_bytes <= max_bytes;) {
+        CLI_TRY(input_read_block(in, &block));
+        if (block.size == 0)
+            break;
+        while (block.size > 0) {
+            const ssize_t written =
+                pwrite(copy->descriptor, block.data, block.size, (off_t)copy->total_bytes);
+            if (written < 0)
+                return refuse_copy(in, folder);
+            copy->total_bytes += (size_t)written;
+            block = slice_from(block, (size_t)written);
+        }
+    }
+    return CLI_OK;
+}
+
+cli_status input_make_file(input *in, uint64_t max_bytes) {
+    if (in->total_bytes > 0)
+        return CLI_OK;
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = P_tmpdir;
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/ogive-XXXXXX", folder);
+    input copy = {.name = in->name, .descriptor = mkstemp(path), .block = in->block};
+    if (copy.descriptor < 0)
+        return refuse_copy(in, folder);
+    (void)unlink(path);
+    const cli_status status = copy_to(in, &copy, folder, max_bytes);
+    (void)close(in->descriptor);
+    *in = copy;
+    return status;
 }

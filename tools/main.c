@@ -7,8 +7,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &load_command, &get_command,  &floor_command, &put_command,   &delete_command,
-    &scan_command, &dump_command, &stat_command,  &check_command, NULL,
+    &load_command,   &get_command,     &floor_command,      &put_command,
+    &delete_command, &scan_command,    &dump_command,       &stat_command,
+    &check_command,  &compact_command, &drop_space_command, NULL,
 };
 
 static cli_status print_overview(void) {
@@ -17,7 +18,7 @@ static cli_status print_overview(void) {
                           "folder.\n\nCommands:\n"));
     for (const command *const *each = commands; *each; each++)
         CLI_TRY(
-            output_format("  %-7s%-15s%s\n", (*each)->name, (*each)->operands, (*each)->summary));
+            output_format("  %-12s%-14s%s\n", (*each)->name, (*each)->operands, (*each)->summary));
     return output_format(
         "\n`ogive COMMAND --help` gives its options and examples; `ogive --version`, the "
         "version.\n\n"

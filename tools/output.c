@@ -61,6 +61,19 @@ cli_status output_escaped(og_slice bytes) {
     }
 }
 
+cli_status output_hex(og_slice bytes, hex_case letters) {
+    while (bytes.size > 0) {
+        if (sizeof block - used_bytes < 2)
+            CLI_TRY(output_flush());
+        const size_t room = (sizeof block - used_bytes) / 2;
+        const size_t taken = bytes.size < room ? bytes.size : room;
+        hex_encode(slice_to(bytes, taken), letters, block + used_bytes);
+        used_bytes += 2 * taken;
+        bytes = slice_from(bytes, taken);
+    }
+    return CLI_OK;
+}
+
 cli_status output_format(const char *format, ...) {
     char *text;
     va_list arguments;

@@ -6,10 +6,12 @@
 #define OG_TOOLS_OUTPUT_H
 
 #include "failure.h"
+#include "hex.h"
 
 cli_status output_byte(char byte);
 cli_status output_bytes(og_slice bytes);
 cli_status output_escaped(og_slice bytes);
+cli_status output_hex(og_slice bytes, hex_case letters);
 
 /* For help and summaries; too slow for rows. */
 cli_status output_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -16,11 +16,12 @@ static bool is_past_end(range wanted, og_slice key) {
 }
 
 /* The bar would garble rows on the terminal, or the screen of a pager that reads them. */
-static cli_status start_progress(const store *opened, range wanted, uint64_t *expected_rows) {
+static cli_status start_progress(const store *opened, range wanted, const char *activity,
+                                 uint64_t *expected_rows) {
     *expected_rows = 0;
     if (!output_is_file())
         return CLI_OK;
-    progress_start("Writing", PROGRESS_ROWS);
+    progress_start(activity, PROGRESS_ROWS);
     og_stats stats;
     CLI_TRY(from_library(og_space_stat(opened->space, &stats, sizeof stats)));
     if (wanted.from.size == 0 && wanted.to.size == OG_END.size)
@@ -28,10 +29,8 @@ static cli_status start_progress(const store *opened, range wanted, uint64_t *ex
     return CLI_OK;
 }
 
-static cli_status print_rows(const store *opened, og_cursor *cursor, range wanted,
-                             row_writer write_row) {
-    uint64_t expected_rows;
-    CLI_TRY(start_progress(opened, wanted, &expected_rows));
+static cli_status visit_rows(og_cursor *cursor, range wanted, uint64_t expected_rows,
+                             row_visitor visit, void *context) {
     const bool bounded = wanted.reverse ? wanted.from.size > 0 : wanted.to.size != OG_END.size;
     og_status (*const step)(og_cursor *) = wanted.reverse ? og_cursor_prev : og_cursor_next;
     for (uint64_t rows = 0; rows < wanted.limit; rows++) {
@@ -47,16 +46,38 @@ static cli_status print_rows(const store *opened, og_cursor *cursor, range wante
                 break;
         }
         CLI_TRY(from_library(og_cursor_row(cursor, &key, &value)));
-        CLI_TRY(write_row(opened->style, key, value));
+        CLI_TRY(visit(context, key, value));
         progress_update(NULL, rows, expected_rows);
     }
     return CLI_OK;
 }
 
-cli_status range_print(const store *opened, range wanted, row_writer write_row) {
+cli_status range_visit(const store *opened, range wanted, const char *activity, row_visitor visit,
+                       void *context) {
+    uint64_t expected_rows;
+    CLI_TRY(start_progress(opened, wanted, activity, &expected_rows));
     og_cursor *cursor;
     CLI_TRY(from_library(og_cursor_open(opened->space, NULL, &cursor)));
-    const cli_status status = print_rows(opened, cursor, wanted, write_row);
+    const cli_status status = visit_rows(cursor, wanted, expected_rows, visit, context);
     og_cursor_close(cursor);
+    return status;
+}
+
+typedef struct printer {
+    row_writer write_row;
+    spelling style;
+    uint64_t rows;
+} printer;
+
+static cli_status print_row(void *context, og_slice key, og_slice value) {
+    printer *out = context;
+    out->rows++;
+    return out->write_row(out->style, key, value);
+}
+
+cli_status range_print(const store *opened, range wanted, row_writer write_row, uint64_t *rows) {
+    printer out = {write_row, opened->style, 0};
+    const cli_status status = range_visit(opened, wanted, "Writing", print_row, &out);
+    *rows = out.rows;
     return status;
 }

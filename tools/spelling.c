@@ -40,8 +40,7 @@ cli_status spelling_refuse_long_value(void) {
 cli_status spelling_check_key(og_key_format keys, og_slice key) {
     if (keys != OG_KEYS_U64 || key.size == sizeof(uint64_t))
         return CLI_OK;
-    return cli_fail(CLI_USAGE,
-                    "the stored key %s is not the 8 bytes of a u64; use --keys text or hex",
+    return cli_fail(CLI_USAGE, "the key %s is not the 8 bytes of a u64; use --keys text or hex",
                     escape_quote(key).text);
 }
 
@@ -55,17 +54,13 @@ static cli_status parse_u64(og_slice text, og_buffer *storage) {
 }
 
 static cli_status parse_hex(og_slice text, og_buffer *storage) {
-    const bool prefixed =
-        text.size >= 2 && slice_at(text, 0) == '0' && (slice_at(text, 1) | 0x20) == 'x';
+    og_slice digits = text;
+    (void)hex_take_prefix(&digits);
     CLI_TRY(from_library(og_buffer_reserve(storage, text.size)));
-    uint8_t *bytes = storage->data;
-    for (size_t offset = prefixed ? 2 : 0; offset < text.size; offset += 2) {
-        const int byte = hex_pair_parse(text, offset);
-        if (byte < 0)
-            return cli_fail(CLI_USAGE, "key %s is not hex: two digits for each byte",
-                            escape_quote(text).text);
-        bytes[storage->size++] = (uint8_t)byte;
-    }
+    if (hex_decode(digits, storage->data) < digits.size)
+        return cli_fail(CLI_USAGE, "key %s is not hex: two digits for each byte",
+                        escape_quote(text).text);
+    storage->size = digits.size / 2;
     return CLI_OK;
 }
 
@@ -101,17 +96,11 @@ static cli_status print_u64(og_slice key) {
     return output_bytes(decimal_format(be64toh(number), digits));
 }
 
-static cli_status print_hex(og_slice key) {
-    char digits[2 * OG_MAX_KEY_BYTES];
-    for (size_t i = 0; i < key.size; i++)
-        hex_pair_format(slice_at(key, i), digits + 2 * i);
-    return output_bytes(og_slice_of(digits, 2 * key.size));
-}
-
 cli_status spelling_print_key(spelling style, og_slice key) {
     if (style.keys == OG_KEYS_U64)
         return print_u64(key);
-    return style.keys == OG_KEYS_HEX ? print_hex(key) : spelling_print_value(style, key);
+    return style.keys == OG_KEYS_HEX ? output_hex(key, HEX_LOWER)
+                                     : spelling_print_value(style, key);
 }
 
 cli_status spelling_print_value(spelling style, og_slice value) {

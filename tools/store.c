@@ -1,5 +1,6 @@
 #include "store.h"
 
+#include "slice.h"
 #include "space.h"
 
 #include <limits.h>
@@ -60,19 +61,19 @@ static void remove_created(const char *folder, creation created) {
     (void)unlink(keeper);
 }
 
-static og_status find_space(store *opened, const char *name) {
+static og_status find_space(store *opened, const char *name, og_key_format asked) {
     opened->space_name = name;
     opened->space = og_main_space(opened->db);
     const og_status status = *name ? og_space_open(opened->db, name, &opened->space) : OG_OK;
     const arguments *args = opened->args;
     const og_key_format own = opened->space ? og_space_key_format(opened->space) : OG_KEYS_UNSET;
-    opened->style = (spelling){.keys = args->keys != OG_KEYS_UNSET ? args->keys : own,
+    opened->style = (spelling){.keys = asked != OG_KEYS_UNSET ? asked : own,
                                .raw = args->options[OPTION_RAW] != NULL};
     return status;
 }
 
 cli_status store_select_space(store *opened, const char *name) {
-    const og_status status = find_space(opened, name);
+    const og_status status = find_space(opened, name, opened->args->keys);
     if (status == OG_NOT_FOUND)
         return cli_fail(CLI_USAGE, "%s has no space \"%s\"; `ogive stat` lists its spaces",
                         opened->args->operands[0], name);
@@ -84,16 +85,20 @@ static cli_status check_spelling(const store *opened) {
     const og_key_format own = og_space_key_format(opened->space);
     if (own == OG_KEYS_UNSET || own == opened->style.keys)
         return CLI_OK;
-    return cli_fail(
-        CLI_USAGE,
-        "%s: this space spells its keys as %s, not %s; leave out --keys, or name another "
-        "space with --space",
-        opened->args->operands[0], spelling_name(own), spelling_name(opened->style.keys));
+    const char *name = opened->space_name;
+    return cli_fail(CLI_USAGE,
+                    "%s: %s%s spells its keys as %s, not %s; %sname another "
+                    "space with --space",
+                    opened->args->operands[0], *name ? "space " : "the main space",
+                    *name ? escape_quote(slice_of_string(name)).text : "", spelling_name(own),
+                    spelling_name(opened->style.keys),
+                    opened->args->keys != OG_KEYS_UNSET ? "leave out --keys, or " : "");
 }
 
-static cli_status select_space_to_add_to(store *opened, const char *name) {
-    const og_key_format asked = opened->args->keys;
-    const og_status status = find_space(opened, name);
+cli_status store_select_space_to_add_to(store *opened, const char *name, og_key_format asked,
+                                        og_key_format fallback) {
+    const og_status status = find_space(opened, name, asked);
+    opened->keys_to_record = OG_KEYS_UNSET;
     if (status != OG_NOT_FOUND) {
         CLI_TRY(from_library(status));
         if (og_space_key_format(opened->space) != OG_KEYS_UNSET)
@@ -106,16 +111,15 @@ static cli_status select_space_to_add_to(store *opened, const char *name) {
             return space_check_edge_keys(opened->space, asked);
         }
     }
-    opened->keys_to_record = asked != OG_KEYS_UNSET ? asked : OG_KEYS_TEXT;
+    opened->keys_to_record = asked != OG_KEYS_UNSET ? asked : fallback;
     return CLI_OK;
 }
 
 static cli_status select_named_space(store *opened, store_access mode) {
     const char *given = opened->args->options[OPTION_SPACE];
-    const char *name = given ? given : "";
     if (mode == STORE_ADD)
-        return select_space_to_add_to(opened, name);
-    CLI_TRY(store_select_space(opened, name));
+        return CLI_OK;
+    CLI_TRY(store_select_space(opened, given ? given : ""));
     return mode == STORE_CHANGE ? check_spelling(opened) : CLI_OK;
 }
 
@@ -135,9 +139,8 @@ cli_status store_run(const arguments *args, store_access access, store_action ac
     return status;
 }
 
-cli_status store_begin_bulk(const store *opened, og_bulk **bulk) {
+cli_status store_direct_bulk(const store *opened, og_bulk *bulk) {
     og_space_options options = OG_SPACE_OPTIONS_INIT;
     options.key_format = opened->keys_to_record;
-    CLI_TRY(from_library(og_bulk_begin(opened->db, bulk)));
-    return from_library(og_bulk_space(*bulk, opened->space_name, &options));
+    return from_library(og_bulk_space(bulk, opened->space_name, &options));
 }

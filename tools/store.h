@@ -14,7 +14,7 @@ typedef enum store_access {
     STORE_READ,
     STORE_READ_DIRECT, /* asks for direct I/O */
     STORE_CHANGE,      /* writes, to a store and a space that exist */
-    STORE_ADD          /* writes, and may create either */
+    STORE_ADD          /* writes, and may create either; the action selects the space */
 } store_access;
 
 typedef struct store {
@@ -33,10 +33,15 @@ typedef cli_status (*store_action)(store *opened, void *context);
 cli_status store_run(const arguments *args, store_access access, store_action action,
                      void *context);
 
-/* Turns a reading action to another space than the one that --space names. */
+/* Turns an action to another space than the one that --space names. */
 cli_status store_select_space(store *opened, const char *name);
 
-/* Begins a bulk load into the space, whose commit keeps S3. Abort it even if this fails. */
-cli_status store_begin_bulk(const store *opened, og_bulk **bulk);
+/* Selects a space that may not exist yet, for keys spelt as `asked`, which may be OG_KEYS_UNSET. In
+ * that case a space that has neither rows nor a spelling is to get `fallback`. */
+cli_status store_select_space_to_add_to(store *opened, const char *name, og_key_format asked,
+                                        og_key_format fallback);
+
+/* Turns a bulk load to that space, so that its commit keeps S3. */
+cli_status store_direct_bulk(const store *opened, og_bulk *bulk);
 
 #endif

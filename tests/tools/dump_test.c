@@ -1,38 +1,9 @@
-#include "tests/support/random.h"
 #include "tests/tools/run.h"
+#include "tests/tools/same_rows.h"
 #include "tools/input.h"
 
 #include <ogive/ogive.h>
 #include <stdio.h>
-
-static void assert_same_bytes(og_slice a, og_slice b) {
-    assert_int_equal(a.size, b.size);
-    assert_memory_equal(a.data, b.data, a.size);
-}
-
-/* Through the library, so that a fault in the command cannot hide itself. */
-static void assert_same_rows(const char *first, const char *second) {
-    const char *folders[] = {first, second};
-    og_db *db[2];
-    og_cursor *cursor[2];
-    for (int i = 0; i < 2; i++) {
-        assert_ok(og_open(folders[i], NULL, &db[i]));
-        assert_ok(og_cursor_open(og_main_space(db[i]), NULL, &cursor[i]));
-    }
-    while (og_cursor_next(cursor[0]) == OG_OK) {
-        og_slice key[2], value[2];
-        assert_ok(og_cursor_next(cursor[1]));
-        for (int i = 0; i < 2; i++)
-            assert_ok(og_cursor_row(cursor[i], &key[i], &value[i]));
-        assert_same_bytes(key[0], key[1]);
-        assert_same_bytes(value[0], value[1]);
-    }
-    for (int i = 0; i < 2; i++) {
-        assert_status(og_cursor_next(cursor[i]), OG_NOT_FOUND);
-        og_cursor_close(cursor[i]);
-        assert_ok(og_close(db[i]));
-    }
-}
 
 static void assert_round_trip(const char *keys) {
     const outcome dumped = run("dump", "db", "--keys", keys);
@@ -63,6 +34,11 @@ static void rows_that_look_like_something_else_survive(void **state) {
         {BYTES("\r"), BYTES("")},
         {BYTES("\x1F\x8B\x08"), BYTES("\n")},
         {BYTES("k\0e\0y\0"), BYTES("\\")},
+        {BYTES("VERSION=3"), BYTES("")},
+        {BYTES("0x6B ==> 0x"), BYTES("")},
+        {BYTES("0x6B : 0x"), BYTES("")},
+        {BYTES("Keys in range: 0"), BYTES("")},
+        {BYTES("k"), BYTES("a ==> b")},
         {BYTES("BZh91AY&SY"), BYTES("\0")},
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
@@ -77,19 +53,7 @@ static void rows_that_look_like_something_else_survive(void **state) {
 
 static void random_rows_of_all_sizes_survive(void **state) {
     (void)state;
-    test_random random = test_random_new(1);
-    static uint8_t key[OG_MAX_KEY_BYTES], value[2 * INPUT_BLOCK_BYTES];
-    og_db *db = open_store();
-    for (int i = 0; i < 3000; i++) {
-        const bool large = i % 500 == 0;
-        const size_t key_bytes = large ? sizeof key : test_random_below(&random, 20);
-        const size_t value_bytes = test_random_below(&random, large ? sizeof value : 40);
-        test_random_fill(&random, key, key_bytes);
-        test_random_fill(&random, value, value_bytes);
-        assert_ok(og_put(og_main_space(db), NULL, og_slice_of(key, key_bytes),
-                         og_slice_of(value, value_bytes)));
-    }
-    assert_ok(og_close(db));
+    put_random_rows("db", "", 0, OG_MAX_KEY_BYTES);
     assert_round_trip("text");
     assert_round_trip("hex");
 }

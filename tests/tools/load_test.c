@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define load_fed(text, ...) run_with(fed(BYTES(text)), "load", __VA_ARGS__, "-")
-
 static void rows_come_back_sorted_and_the_last_value_wins(void **state) {
     (void)state;
     assert_prints(load_fed("b\t1\na\t2\nc\nb\t3\n", "db"), "Loaded 4 rows\n");

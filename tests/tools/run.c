@@ -16,7 +16,7 @@ launch fed(og_slice bytes) {
     return (launch){.in = open_or_fail("fed", O_RDONLY)};
 }
 
-pid_t run_start(launch how, const char *const *args) {
+static pid_t start(const char *program, launch how, const char *const *args) {
     file_write_text("captured.out", "");
     file_write_text("captured.err", "");
     const int streams[] = {how.in ? how.in : open_or_fail("/dev/null", O_RDONLY),
@@ -30,12 +30,22 @@ pid_t run_start(launch how, const char *const *args) {
             (void)setrlimit(RLIMIT_FSIZE, &limit);
         for (int i = 0; i < 3; i++)
             (void)dup2(streams[i], i);
-        execv(OGIVE_COMMAND, (char *const *)args);
+        execv(program, (char *const *)args);
         _exit(127);
     }
     for (int i = 0; i < 3; i++)
         assert_int_equal(close(streams[i]), 0);
     return child;
+}
+
+pid_t run_start(launch how, const char *const *args) {
+    return start(OGIVE_COMMAND, how, args);
+}
+
+outcome shell(const char *command) {
+    const char *const args[] = {"sh",          "-c",    "PATH=${0%/*}:$PATH; eval \"$1\"",
+                                OGIVE_COMMAND, command, NULL};
+    return run_finish(start("/bin/sh", (launch){0}, args));
 }
 
 outcome run_finish(pid_t child) {

@@ -1,4 +1,4 @@
-/* Runs the real `ogive` in the working directory, with no shell between. */
+/* Runs the real `ogive` in the working directory. */
 #ifndef OG_TESTS_TOOLS_RUN_H
 #define OG_TESTS_TOOLS_RUN_H
 
@@ -30,6 +30,9 @@ outcome run_finish(pid_t child);
 #define run_with(how, ...) run_finish(run_start(how, ARGS(__VA_ARGS__)))
 #define run(...) run_with((launch){0}, __VA_ARGS__)
 
+/* For pipelines with other programs. In `command`, ogive is the one under test. */
+outcome shell(const char *command);
+
 /* Standard input that holds these bytes. */
 launch fed(og_slice bytes);
 
@@ -59,10 +62,21 @@ launch fed(og_slice bytes);
         assert_string_equal(ended.out, "");                                                        \
     } while (0)
 
+/* It succeeded, with a warning that holds `part`. */
+#define assert_warns(call, part)                                                                   \
+    do {                                                                                           \
+        const outcome ended = (call);                                                              \
+        assert_contains(ended.err, "warning: ");                                                   \
+        assert_contains(ended.err, part);                                                          \
+        assert_int_equal(ended.status, 0);                                                         \
+    } while (0)
+
+#define load_fed(text, ...) run_with(fed(BYTES(text)), "load", __VA_ARGS__, "-")
+
 /* Loads tsv text into a store, with any further arguments. */
 #define load_text(text, ...)                                                                       \
     do {                                                                                           \
-        const outcome ended = run_with(fed(BYTES(text)), "load", __VA_ARGS__, "-");                \
+        const outcome ended = load_fed(text, __VA_ARGS__);                                         \
         assert_string_equal(ended.err, "");                                                        \
         assert_int_equal(ended.status, 0);                                                         \
     } while (0)

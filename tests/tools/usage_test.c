@@ -8,8 +8,8 @@
 
 static void every_command_is_listed_and_has_help(void **state) {
     (void)state;
-    static const char *const names[] = {"load", "get",  "floor", "put",  "delete",
-                                        "scan", "dump", "stat",  "check"};
+    static const char *const names[] = {"load", "get",  "floor", "put",     "delete",    "scan",
+                                        "dump", "stat", "check", "compact", "drop-space"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         char expected[32];
         (void)snprintf(expected, sizeof expected, "\n  %s ", names[i]);
@@ -44,6 +44,7 @@ static void wrong_usage_is_status_2_and_says_what_is_wrong(void **state) {
     assert_fails(run("scan", "db", "--reverse=yes"), 2, "takes no value");
     assert_fails(run("load", "db", "-", "--keys", "int"), 2, "text, u64 or hex");
     assert_fails(run("load", "db", "-", "--format", "xml"), 2, "--format takes");
+    assert_fails(run("dump", "db", "--format", "sosd"), 2, "dump writes tsv, mdb or ldb");
     assert_fails(run("put", "", "k", "v"), 2, "DB is empty");
     assert_false(file_exists("db"));
 }
@@ -69,6 +70,8 @@ static void assert_no_store(const char *folder) {
     assert_fails(run("dump", folder), 2, folder);
     assert_fails(run("stat", folder), 2, folder);
     assert_fails(run("check", folder), 2, folder);
+    assert_fails(run("compact", folder), 2, folder);
+    assert_fails(run("drop-space", folder, "s"), 2, folder);
 }
 
 static void only_load_and_put_create_a_store(void **state) {

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "mdb_export.h"
 #include "range.h"
 #include "space.h"
 
@@ -16,17 +17,22 @@ static cli_status select_only_space(store *opened, og_buffer *names) {
         return store_select_space(opened, names->data);
     return cli_fail(CLI_USAGE,
                     "%s has several spaces; choose one with --space NAME, or the main one with "
-                    "--space ''. `ogive stat` lists them",
+                    "--space ''. `ogive stat` lists them, and --format mdb writes them all",
                     opened->args->operands[0]);
 }
 
 static cli_status dump(store *opened, void *context) {
     const row_format *format = context;
+    if (format->has_databases)
+        return mdb_export(opened);
     og_buffer names = {0};
+    uint64_t rows = 0;
     cli_status status =
         opened->args->options[OPTION_SPACE] ? CLI_OK : select_only_space(opened, &names);
     if (status == CLI_OK)
-        status = range_print(opened, RANGE_ALL, format->write);
+        status = range_print(opened, RANGE_ALL, format->write, &rows);
+    if (status == CLI_OK && format->write_end)
+        status = format->write_end(rows);
     og_buffer_free(&names);
     return status;
 }
@@ -34,6 +40,8 @@ static cli_status dump(store *opened, void *context) {
 static cli_status run(const arguments *args) {
     row_format format;
     CLI_TRY(format_find(args->options[OPTION_FORMAT], &format));
+    if (!format.write)
+        return cli_fail(CLI_USAGE, "dump writes tsv, mdb or ldb; %s holds no values", format.name);
     return store_run(args, STORE_READ, dump, &format);
 }
 
@@ -44,9 +52,14 @@ const command dump_command = {
     .max_operands = 1,
     .options = TAKES(FORMAT) | TAKES(KEYS) | TAKES(SPACE),
     .summary = "Print every row, in a form that load reads back exactly",
-    .details = "tsv holds one space, so a store with several needs --space. It does not say how\n"
-               "its keys are spelt, so give load the --keys that `ogive stat` shows.\n",
-    .examples = "  ogive dump words.db > words.tsv\n"
-                "  ogive dump ip.db | ogive load copy.db - --keys u64\n",
+    .details = "tsv is the default. mdb is for LMDB's mdb_load, and holds all spaces. ldb is for\n"
+               "RocksDB's `ldb load --hex`. tsv and ldb hold one space, so a store with several\n"
+               "needs --space. No format says how its keys are spelt, so give load the --keys\n"
+               "that `ogive stat` shows.\n",
+    .examples =
+        "  ogive dump words.db > words.tsv\n"
+        "  ogive dump ip.db | ogive load copy.db - --keys u64\n"
+        "  ogive dump app.db --format mdb | mdb_load lmdb-folder\n"
+        "  ogive dump app.db --format ldb | ldb --db=rocks --create_if_missing load --hex\n",
     .run = run,
 };

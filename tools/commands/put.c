@@ -6,7 +6,9 @@
 /* A commit through the log cannot also create a space or record its spelling; a bulk load can. */
 static cli_status put_in_bulk(const store *opened, og_slice key, og_slice value) {
     og_bulk *bulk;
-    cli_status status = store_begin_bulk(opened, &bulk);
+    cli_status status = from_library(og_bulk_begin(opened->db, &bulk));
+    if (status == CLI_OK)
+        status = store_direct_bulk(opened, bulk);
     if (status == CLI_OK)
         status = from_library(og_bulk_put(bulk, key, value));
     if (status == CLI_OK)
@@ -17,6 +19,9 @@ static cli_status put_in_bulk(const store *opened, og_slice key, og_slice value)
 
 static cli_status put_row(store *opened, void *context) {
     const og_slice *value = context;
+    const char *name = opened->args->options[OPTION_SPACE];
+    CLI_TRY(
+        store_select_space_to_add_to(opened, name ? name : "", opened->args->keys, OG_KEYS_TEXT));
     og_buffer storage = {0};
     og_slice key;
     cli_status status = spelling_parse_key(

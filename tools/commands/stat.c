@@ -27,11 +27,8 @@ static cli_status describe_all_spaces(store *opened, json_t *spaces, uint64_t *t
     CLI_TRY(describe_space(opened, "", spaces, total));
     og_buffer names = {0};
     cli_status status = from_library(og_space_list(opened->db, &names));
-    for (size_t offset = 0; status == CLI_OK && offset < names.size;) {
-        const char *name = (const char *)names.data + offset;
+    for (const char *name = NULL; status == CLI_OK && names_next(&names, &name);)
         status = describe_space(opened, name, spaces, total);
-        offset += strlen(name) + 1;
-    }
     og_buffer_free(&names);
     return status;
 }

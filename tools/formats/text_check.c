@@ -32,14 +32,25 @@ static bool starts_with_wide_letters(og_slice text, size_t nul) {
            slice_at(text, 1 - nul) >= '\t' && slice_at(text, 3 - nul) >= '\t';
 }
 
-cli_status text_check_first_line(const char *file_name, line_piece line, bool raw) {
-    const og_slice text = line.text;
-    const bool has_nul = slice_contains(text, '\0');
+static const signature *find_signature(og_slice text) {
     for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
         const signature *known = &signatures[i];
-        if (slice_starts_with(text, known->magic) && (has_nul || !known->printable))
-            return refuse(file_name, known->kind, known->converter);
+        if (slice_starts_with(text, known->magic) &&
+            (!known->printable || slice_contains(text, '\0')))
+            return known;
     }
+    return NULL;
+}
+
+bool text_check_knows_start(og_slice start) {
+    return find_signature(start) != NULL;
+}
+
+cli_status text_check_first_line(const char *file_name, line_piece line, bool raw) {
+    const og_slice text = line.text;
+    const signature *known = find_signature(text);
+    if (known)
+        return refuse(file_name, known->kind, known->converter);
     if (slice_starts_with(text, (og_slice)SLICE_LITERAL("PK\3\4")))
         return cli_fail(CLI_USAGE, "%s is a zip archive or a spreadsheet; unpack or save it as tsv",
                         file_name);
@@ -47,7 +58,7 @@ cli_status text_check_first_line(const char *file_name, line_piece line, bool ra
         return refuse(file_name, "UTF-16", "iconv -f UTF-16LE -t UTF-8");
     if (starts_with_wide_letters(text, 0))
         return refuse(file_name, "UTF-16", "iconv -f UTF-16BE -t UTF-8");
-    if (has_nul && !raw)
+    if (slice_contains(text, '\0') && !raw)
         return cli_fail(
             CLI_USAGE,
             "%s: line 1: a NUL byte, so this is not tsv text; if it belongs to the data, "

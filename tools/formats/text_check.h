@@ -9,4 +9,7 @@
 /* With `raw`, a NUL byte alone is no reason to refuse. */
 cli_status text_check_first_line(const char *file_name, line_piece line, bool raw);
 
+/* True if the bytes start with the mark of a compressor or of a wide encoding. */
+bool text_check_knows_start(og_slice start);
+
 #endif

@@ -7,15 +7,6 @@
 #define OG_TOOLS_FORMATS_TSV_H
 
 #include "formats/format.h"
-#include "slice.h"
-
-/* A line of nothing but spaces is no row. */
-static inline bool tsv_is_blank(og_slice line) {
-    size_t spaces = 0;
-    while (spaces < line.size && slice_at(line, spaces) == ' ')
-        spaces++;
-    return spaces == line.size;
-}
 
 cli_status tsv_read(input *in, spelling style, row_sink sink);
 cli_status tsv_write(spelling style, og_slice key, og_slice value);

@@ -19,13 +19,6 @@ typedef struct tsv_reader {
     og_buffer key_storage, value_storage;
 } tsv_reader;
 
-/* Where the line goes on, this CR may yet turn out to be half of a CRLF. */
-static og_slice without_last_return(og_slice text) {
-    if (text.size > 0 && slice_at(text, text.size - 1) == '\r')
-        text.size--;
-    return text;
-}
-
 /* Either byte, unescaped, more likely means a file of another shape than a part of the data. */
 static cli_status check_field(const tsv_reader *reader, og_slice text) {
     if (reader->style.raw)
@@ -73,7 +66,8 @@ static cli_status gather_value(tsv_reader *reader, og_slice text, og_slice *valu
     storage->size = 0;
     for (;;) {
         const bool goes_on = reader->piece.end == LINE_GOES_ON;
-        og_slice whole = without_last_return(text);
+        /* Where the line goes on, a last CR may yet turn out to be half of a CRLF. */
+        og_slice whole = slice_without_return(text);
         if (goes_on && !reader->style.raw)
             whole.size = escape_whole_bytes(whole);
         CLI_TRY(check_field(reader, whole));
@@ -114,9 +108,9 @@ static cli_status parse_line(tsv_reader *reader, og_slice line, og_slice *key, o
 }
 
 static cli_status take_line(tsv_reader *reader) {
-    const og_slice line = without_last_return(reader->piece.text);
+    const og_slice line = slice_without_return(reader->piece.text);
     const bool goes_on = reader->piece.end == LINE_GOES_ON;
-    if (!goes_on && tsv_is_blank(line))
+    if (!goes_on && slice_is_blank(line))
         return CLI_OK;
     og_slice key = {0}, value = {0};
     const cli_status status =
@@ -131,8 +125,7 @@ static cli_status take_line(tsv_reader *reader) {
 static cli_status read_lines(tsv_reader *reader) {
     CLI_TRY(input_read_line(reader->in, &reader->piece));
     CLI_TRY(text_check_first_line(reader->in->name, reader->piece, reader->style.raw));
-    if (slice_starts_with_bom(reader->piece.text))
-        reader->piece.text = slice_from(reader->piece.text, strlen(UTF8_BOM));
+    (void)slice_take(&reader->piece.text, UTF8_BOM);
     for (reader->line_number = 1;; reader->line_number++) {
         CLI_TRY(take_line(reader));
         if (reader->piece.end == LINE_FILE_END)

@@ -1,0 +1,42 @@
+#include "hex.h"
+
+#include "slice.h"
+
+/* A table, since on random bytes a branch between digits and letters is often mispredicted. Each
+ * entry is the digit's value plus one, which leaves 0 for all other bytes. */
+static const uint8_t digit_values[256] = {
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16};
+
+void hex_encode(og_slice bytes, hex_case letters, char *text) {
+    const char *digits = letters == HEX_UPPER ? "0123456789ABCDEF" : "0123456789abcdef";
+    for (size_t i = 0; i < bytes.size; i++) {
+        const uint8_t byte = slice_at(bytes, i);
+        text[2 * i] = digits[byte >> 4];
+        text[2 * i + 1] = digits[byte & 15];
+    }
+}
+
+size_t hex_decode(og_slice text, uint8_t *bytes) {
+    size_t count = 0;
+    for (; count < text.size / 2; count++) {
+        const unsigned high = digit_values[slice_at(text, 2 * count)] - 1U;
+        const unsigned low = digit_values[slice_at(text, 2 * count + 1)] - 1U;
+        if ((high | low) > 15)
+            break;
+        bytes[count] = (uint8_t)(high << 4 | low);
+    }
+    return 2 * count;
+}
+
+int hex_decode_pair(og_slice text, size_t offset) {
+    uint8_t byte = 0;
+    if (offset + 2 > text.size)
+        return -1;
+    return hex_decode(slice_to(slice_from(text, offset), 2), &byte) ? byte : -1;
+}
+
+bool hex_take_prefix(og_slice *text) {
+    return slice_take(text, "0x") || slice_take(text, "0X");
+}
