@@ -48,6 +48,8 @@ struct og_db {
     _Atomic(og_txn *) spare_txn;
     _Atomic uint64_t commit_count, flush_count, merge_count;
 
+    _Atomic uint64_t merge_rows, merge_rows_done; /* of all under way: one may pause for another */
+
     og_commit_queue queue;
 
     /* Held while committing, so that only its holder changes what the store contains. */

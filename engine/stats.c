@@ -71,6 +71,8 @@ static void add_handle(og_stats *stats, og_db *db, const og_view *view) {
     stats->written_bytes = atomic_load(&counters->written_bytes);
     stats->syncs = atomic_load(&counters->syncs);
     stats->row_cache_hits = atomic_load(&db->rows.hits);
+    stats->merge_rows = atomic_load(&db->merge_rows);
+    stats->merge_rows_done = og_min(atomic_load(&db->merge_rows_done), stats->merge_rows);
     stats->flushes = atomic_load(&db->flush_count);
     stats->merges = atomic_load(&db->merge_count);
 }

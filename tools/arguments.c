@@ -22,6 +22,8 @@ static const struct {
     [OPTION_REVERSE] = {"reverse", NULL, "the same rows, from the greatest key down"},
     [OPTION_LIMIT] = {"limit", "N", "stop after N rows"},
     [OPTION_JSON] = {"json", NULL, "print one JSON object"},
+    [OPTION_LINK] = {"link", NULL, "hard-link the run files in place of copying them"},
+    [OPTION_COMPRESS] = {"compress", "NAME", "lz4 or none; the space remembers it"},
     [OPTION_KEYS] = {"keys", "SPELLING", "text, u64 or hex (default: the space's own, or text)"},
     [OPTION_RAW] = {"raw", NULL, "take text as it stands: no \\t \\n \\r \\\\ \\xHH escapes"},
     [OPTION_SPACE] = {"space", "NAME", "use this named space ('' is the main one)"},
@@ -67,12 +69,25 @@ static cli_status parse_memory(const char *text, size_t *memory_bytes) {
     return CLI_OK;
 }
 
+const char *compression_name(og_compression compression) {
+    return compression == OG_COMPRESSION_LZ4 ? "lz4" : "none";
+}
+
+static cli_status parse_compression(const char *text, og_compression *compression) {
+    for (*compression = OG_COMPRESSION_NONE; *compression <= OG_COMPRESSION_LZ4; ++*compression)
+        if (strcasecmp(text, compression_name(*compression)) == 0)
+            return CLI_OK;
+    return cli_fail(CLI_USAGE, "--compress takes lz4 or none, not \"%s\"", text);
+}
+
 static cli_status interpret(arguments *args) {
     const char *limit = args->options[OPTION_LIMIT];
     if (limit && !decimal_parse(slice_of_string(limit), &args->limit))
         return cli_fail(CLI_USAGE, "--limit takes a number of rows, not \"%s\"", limit);
     if (args->options[OPTION_KEYS])
         CLI_TRY(spelling_find(args->options[OPTION_KEYS], &args->keys));
+    if (args->options[OPTION_COMPRESS])
+        CLI_TRY(parse_compression(args->options[OPTION_COMPRESS], &args->compression));
     if (args->options[OPTION_MEMORY])
         CLI_TRY(parse_memory(args->options[OPTION_MEMORY], &args->memory_bytes));
     return CLI_OK;

@@ -17,6 +17,8 @@ typedef enum option_id {
     OPTION_REVERSE,
     OPTION_LIMIT,
     OPTION_JSON,
+    OPTION_LINK,
+    OPTION_COMPRESS,
     OPTION_KEYS,
     OPTION_RAW,
     OPTION_SPACE,
@@ -36,13 +38,17 @@ typedef struct arguments {
     const char *options[OPTION_COUNT]; /* NULL if not given, and "" for a flag that is */
 
     /* What some of the options mean. */
-    size_t memory_bytes; /* 0 if not given */
-    og_key_format keys;  /* OG_KEYS_UNSET if not given */
-    uint64_t limit;      /* UINT64_MAX if not given */
+    size_t memory_bytes;        /* 0 if not given */
+    og_key_format keys;         /* OG_KEYS_UNSET if not given */
+    og_compression compression; /* OG_COMPRESSION_UNSET if not given */
+    uint64_t limit;             /* UINT64_MAX if not given */
 } arguments;
 
 /* Parses argv[1] onwards, which it reorders and borrows. --memory and --help are always taken. */
 cli_status arguments_parse(int argc, char **argv, option_set taken, arguments *args);
+
+/* As --compress spells it. */
+const char *compression_name(og_compression compression);
 
 cli_status arguments_print_options(option_set taken);
 

@@ -16,6 +16,7 @@ typedef struct command {
 } command;
 
 extern const command load_command, get_command, floor_command, put_command, delete_command,
-    scan_command, dump_command, stat_command, check_command, compact_command, drop_space_command;
+    scan_command, dump_command, stat_command, check_command, compact_command, backup_command,
+    attach_command, drop_space_command;
 
 #endif

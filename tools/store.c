@@ -142,5 +142,6 @@ cli_status store_run(const arguments *args, store_access access, store_action ac
 cli_status store_direct_bulk(const store *opened, og_bulk *bulk) {
     og_space_options options = OG_SPACE_OPTIONS_INIT;
     options.key_format = opened->keys_to_record;
+    options.compression = opened->args->compression;
     return from_library(og_bulk_space(bulk, opened->space_name, &options));
 }

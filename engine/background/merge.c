@@ -78,9 +78,9 @@ static og_status join(merge_job *job, og_run *const pair[2]) {
     return status;
 }
 
-static og_status check_for_close(void *context, uint64_t rows) {
-    (void)rows;
+static og_status report_rows(void *context, uint64_t rows) {
     const merge_job *job = context;
+    atomic_fetch_add(&job->db->merge_rows_done, rows);
     return job->may_be_cut_short && atomic_load(&job->db->merger.is_stopping) ? ABANDONED : OG_OK;
 }
 
@@ -96,8 +96,10 @@ static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
                                   .is_last = job.plan.older_count == 0,
                                   .has_small_filter = job.plan.older_count == 0,
                                   .is_packed = tree->space.compression == OG_COMPRESSION_LZ4,
-                                  .report = check_for_close,
+                                  .report = report_rows,
                                   .context = &job};
+    for (uint32_t i = 0; i < job.plan.count; i++)
+        atomic_fetch_add(&db->merge_rows, inputs[i]->rows);
     og_run_merge merge = {.is_done = true};
     og_status status = job.plan.is_join ? join(&job, inputs)
                                         : og_run_merge_open(&merge, writer, inputs, job.plan.count);
@@ -165,6 +167,8 @@ static og_status merge_space(og_db *db, uint32_t space_id, og_merge_goal goal, b
     }
     *merged = true;
     const og_status status = carry_out(job, version, true);
+    atomic_store(&db->merge_rows, 0);
+    atomic_store(&db->merge_rows_done, 0);
     if (waste && job.plan.repays_waste)
         atomic_store(waste, 0);
     return status == ABANDONED ? OG_OK : status;

@@ -57,8 +57,10 @@ static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_fil
                                                writer->is_packed, output));
             OG_TRY(og_run_file_writer_add(*output, row, &is_done));
         }
-        if (rows % REPORT_ROWS == 0)
-            OG_TRY(report(writer, REPORT_ROWS));
+        if (rows % REPORT_ROWS == 0) {
+            OG_TRY(report(writer, REPORT_ROWS + merger->hidden_rows));
+            merger->hidden_rows = 0;
+        }
         OG_TRY(og_merger_step(merger));
     }
     return finish_file(writer, output);

@@ -1,5 +1,6 @@
 #include "command.h"
 #include "key_list.h"
+#include "merging.h"
 #include "range_options.h"
 #include "slice.h"
 
@@ -17,7 +18,9 @@ static cli_status delete_keys(const store *opened, const og_slice *keys, size_t 
 static cli_status delete_range(const store *opened, range wanted) {
     if (!slice_less(wanted.from, wanted.to))
         return CLI_OK;
-    return from_library(og_delete_range(opened->space, NULL, wanted.from, wanted.to));
+    CLI_TRY(from_library(og_delete_range(opened->space, NULL, wanted.from, wanted.to)));
+    merging_settle(opened->db);
+    return CLI_OK;
 }
 
 static cli_status run(const arguments *args) {

@@ -1,5 +1,6 @@
 #include "command.h"
 #include "loader.h"
+#include "merging.h"
 #include "output.h"
 #include "progress.h"
 
@@ -17,7 +18,9 @@ static cli_status load_rows(store *opened, void *context) {
         progress_start("Reading", PROGRESS_BYTES);
         CLI_TRY(format_detect(&job->in, opened->args->options[OPTION_RAW] != NULL, &job->format));
     }
-    return loader_run(opened, &job->format, &job->in, &job->totals);
+    CLI_TRY(loader_run(opened, &job->format, &job->in, &job->totals));
+    merging_settle(opened->db);
+    return CLI_OK;
 }
 
 static cli_status print_summary(load_totals totals) {
@@ -49,7 +52,7 @@ const command load_command = {
     .operands = "DB FILE",
     .min_operands = 2,
     .max_operands = 2,
-    .options = TAKES(FORMAT) | TAKES_KEY_OPTIONS,
+    .options = TAKES(FORMAT) | TAKES(COMPRESS) | TAKES_KEY_OPTIONS,
     .summary = "Add the rows of a file, all at once or not at all",
     .details = "Creates the store and the space if need be. FILE may be of any size and order,\n"
                "and - is standard input. The last value of a repeated key wins.\n"

@@ -18,8 +18,10 @@ static cli_status describe_space(store *opened, const char *name, json_t *spaces
     char escaped[OG_MAX_SPACE_NAME_BYTES * ESCAPE_MAX_BYTES];
     size_t position = 0;
     const size_t size = escape_encode(slice_of_string(name), &position, escaped, sizeof escaped);
-    json_t *space = json_pack("{s:s%, s:s, s:I}", "name", escaped, size, "keys",
-                              spelling_name(opened->style.keys), "rows", (json_int_t)rows);
+    json_t *space =
+        json_pack("{s:s%, s:s, s:s, s:I}", "name", escaped, size, "keys",
+                  spelling_name(opened->style.keys), "compression",
+                  compression_name(og_space_compression(opened->space)), "rows", (json_int_t)rows);
     return json_array_append_new(spaces, space) == 0 ? CLI_OK : cli_fail_memory();
 }
 
@@ -58,12 +60,13 @@ static cli_status describe(store *opened, json_t *spaces, json_t **facts) {
 }
 
 static cli_status print_spaces(const json_t *spaces) {
-    CLI_TRY(output_format("\n%-14s%-7s%s\n", "space", "keys", "rows"));
+    CLI_TRY(output_format("\n%-14s%-7s%-13s%s\n", "space", "keys", "compression", "rows"));
     for (size_t i = 0; i < json_array_size(spaces); i++) {
         const json_t *space = json_array_get(spaces, i);
         const char *name = json_string_value(json_object_get(space, "name"));
-        CLI_TRY(output_format("%-13s %-7s%" JSON_INTEGER_FORMAT "\n", *name ? name : "(main)",
+        CLI_TRY(output_format("%-13s %-7s%-13s%" JSON_INTEGER_FORMAT "\n", *name ? name : "(main)",
                               json_string_value(json_object_get(space, "keys")),
+                              json_string_value(json_object_get(space, "compression")),
                               json_integer_value(json_object_get(space, "rows"))));
     }
     return CLI_OK;
@@ -114,8 +117,8 @@ const command stat_command = {
     .max_operands = 1,
     .options = TAKES(JSON) | TAKES(SPACE),
     .summary = "Print the store's size and list its spaces",
-    .details = "The figures cover all spaces, or with --space one; disk_bytes is always the\n"
-               "whole store's. rows is exact, so where keys may have been overwritten or\n"
+    .details = "The figures cover all spaces, or with --space one, without the logs and the\n"
+               "manifest. rows is exact, so where keys may have been overwritten or\n"
                "deleted it reads every key. Also says whether io_uring and direct I/O are\n"
                "available; everything works without them.\n",
     .examples = "  ogive stat words.db\n"

@@ -260,8 +260,9 @@ typedef struct og_stats {
     /* The handle, now. */
     uint64_t memory_budget_bytes, memory_used_bytes;
     uint64_t memtable_bytes, page_cache_bytes, row_cache_bytes;
-    bool direct_io; /* asked for, and not refused by the file system */
-    bool io_uring;  /* not denied; otherwise batched reads go one at a time */
+    uint64_t merge_rows, merge_rows_done; /* of the merge under way, or 0 */
+    bool direct_io;                       /* asked for, and not refused by the file system */
+    bool io_uring;                        /* not denied; otherwise batched reads go one at a time */
 
     /* The handle, since it was opened. */
     uint64_t read_requests, read_bytes, write_requests, written_bytes, syncs;
