@@ -19,6 +19,9 @@ typedef struct og_read {
     struct iovec *parts;
     uint64_t offset;
     size_t done_bytes;
+    /* A queue may call this as the read completes, so that work on it overlaps the others. */
+    void (*arrived)(struct og_read *read);
+    void *context;
 } og_read;
 
 typedef enum og_lock_kind {

@@ -118,12 +118,24 @@ typedef struct fetch {
     uint8_t *frames[OG_FETCH_PAGES];
     struct iovec parts[OG_FETCH_PAGES];
     og_read reads[OG_FETCH_PAGES];
+    bool is_verified[OG_FETCH_PAGES];
     size_t frame_count, planned_count, read_count;
 } fetch;
+
+static void verify_early(og_read *read) {
+    fetch *work = read->context;
+    const size_t first = (size_t)(read->parts - work->parts);
+    for (size_t i = first; i < first + read->done_bytes / OG_PAGE_BYTES; i++) {
+        const og_page_request *request = work->missing[i];
+        work->is_verified[i] =
+            verify(request->file, request->type, request->number, work->frames[i], read) == OG_OK;
+    }
+}
 
 static og_status plan_reads(fetch *work) {
     for (size_t i = 0; i < work->frame_count; i++) {
         const og_page_request *request = work->missing[i];
+        work->is_verified[i] = false;
         work->parts[i] = (struct iovec){work->frames[i], OG_PAGE_BYTES};
         if (i > 0 && work->missing[i - 1]->file == request->file &&
             work->missing[i - 1]->number + 1 == request->number) {
@@ -135,7 +147,9 @@ static og_status plan_reads(fetch *work) {
             work->reads[work->read_count++] = (og_read){.fd = request->file->file.fd,
                                                         .part_count = 1,
                                                         .parts = &work->parts[i],
-                                                        .offset = request->number * OG_PAGE_BYTES};
+                                                        .offset = request->number * OG_PAGE_BYTES,
+                                                        .arrived = verify_early,
+                                                        .context = work};
         }
         work->planned_count++;
     }
@@ -155,7 +169,7 @@ static og_status finish_reads(fetch *work, og_page_cache *cache) {
         for (; next < end; next++) {
             og_page_request *request = work->missing[next];
             og_status status = first_status != OG_OK ? first_status : read_status;
-            if (status == OG_OK)
+            if (status == OG_OK && !work->is_verified[next])
                 status = verify(file, request->type, request->number, work->frames[next], read);
             if (status == OG_OK)
                 request->page = og_page_cache_publish(cache, work->frames[next],

@@ -3,7 +3,7 @@
 #include "index/key.h"
 #include "pager/buffer.h"
 
-#define BUDGET_BYTES_PER_BUCKET 512
+#define BUDGET_BYTES_PER_BUCKET 768
 #define BLOCKS_PER_BUDGET 512
 #define MAX_ROW_BYTES (OG_PAGE_BYTES / 3) /* a larger row is no denser than its page */
 
@@ -17,8 +17,8 @@ typedef struct entry {
 
 typedef struct bucket {
     entry *first;
-    /* A few bits of each row lately turned away. */
-    uint8_t refused[8];
+    uint32_t present; /* a bit for each row, and perhaps for rows since dropped: misses end here */
+    uint8_t refused[4]; /* a few bits of each row lately turned away */
 } bucket;
 
 /* It heads its own memory. */
@@ -41,12 +41,23 @@ static bucket *bucket_of(const og_row_cache *cache, uint32_t hash) {
     return (bucket *)cache->buckets.data + (hash * count >> 32);
 }
 
+static uint32_t present_bit(uint32_t hash) {
+    return (uint32_t)1 << hash % 32;
+}
+
 static entry *find(const og_row_cache *cache, uint64_t page_id, og_slice key, uint32_t hash) {
-    entry *row = cache->buckets.data ? bucket_of(cache, hash)->first : NULL;
-    while (row && (row->hash != hash || row->page_id != page_id ||
-                   !og_key_equal(og_slice_of(row + 1, row->key_bytes), key)))
-        row = row->next;
-    return row;
+    bucket *home = cache->buckets.data ? bucket_of(cache, hash) : NULL;
+    if (!home || !(home->present & present_bit(hash)))
+        return NULL;
+    uint32_t present = 0;
+    for (entry *row = home->first; row; row = row->next) {
+        if (row->hash == hash && row->page_id == page_id &&
+            og_key_equal(og_slice_of(row + 1, row->key_bytes), key))
+            return row;
+        present |= present_bit(row->hash);
+    }
+    home->present = present;
+    return NULL;
 }
 
 og_status og_row_cache_get(og_row_cache *cache, uint64_t page_id, og_slice key, uint64_t hash,
@@ -161,9 +172,8 @@ static bool has_room(const og_row_block *block, size_t size) {
 static bool make_room(og_row_cache *cache, uint64_t hash, size_t size) {
     const size_t limit = cache->pager->budget.limit_bytes;
     const size_t next_bytes =
-        cache->buckets.data
-            ? og_round_up(limit / BLOCKS_PER_BUDGET, OG_MAPPED_REGION_BYTES)
-            : og_min(limit / BUDGET_BYTES_PER_BUCKET / 2, UINT32_MAX) * sizeof(bucket);
+        cache->buckets.data ? og_round_up(limit / BLOCKS_PER_BUDGET, OG_MAPPED_REGION_BYTES)
+                            : og_min(limit / BUDGET_BYTES_PER_BUCKET, UINT32_MAX) * sizeof(bucket);
     if (may_grow(cache, next_bytes)) {
         if (!has_room(cache->filling, size) && !cache->is_growing)
             grow(cache, next_bytes);
@@ -198,6 +208,7 @@ void og_row_cache_offer(og_row_cache *cache, uint64_t page_id, og_slice key, uin
         og_copy(row + 1, key.data, key.size);
         og_copy((uint8_t *)(row + 1) + key.size, value.data, value.size);
         home->first = row;
+        home->present |= present_bit((uint32_t)hash);
         block->used_bytes += size;
     }
     pthread_mutex_unlock(&cache->mutex);

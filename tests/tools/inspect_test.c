@@ -49,8 +49,10 @@ static void stat_lists_the_spaces(void **state) {
     load_text("a\n", "db");
     load_text("1\n2\n", "db", "--space", "ids\xFF", "--keys", "u64");
     json_t *facts = parse_facts(run("stat", "db", "--json"));
-    json_t *spaces = json_loads("[{\"name\": \"\", \"keys\": \"text\", \"rows\": 1},"
-                                " {\"name\": \"ids\\\\xff\", \"keys\": \"u64\", \"rows\": 2}]",
+    json_t *spaces = json_loads("[{\"name\": \"\", \"keys\": \"text\", \"rows\": 1,"
+                                " \"compression\": \"none\"},"
+                                " {\"name\": \"ids\\\\xff\", \"keys\": \"u64\", \"rows\": 2,"
+                                " \"compression\": \"none\"}]",
                                 0, NULL);
     assert_true(json_equal(json_object_get(facts, "spaces"), spaces));
     assert_int_equal(number(facts, "rows"), 3);
