@@ -4,10 +4,22 @@
 #include "engine/write/commit.h"
 #include "engine/write/new_runs.h"
 
-static og_status check_same_keys(og_space_info a, og_space_info b) {
-    if (a.key_format != b.key_format && a.key_format != OG_KEYS_UNSET &&
-        b.key_format != OG_KEYS_UNSET)
-        return og_fail(OG_INVALID, "the stores spell the keys of space '%s' differently", a.name);
+/* Rows with no recorded spelling can be spelt as numbers only if their keys have eight bytes. */
+static bool can_be_spelt(const og_tree *tree, og_key_format format) {
+    if (tree->space.key_format != OG_KEYS_UNSET)
+        return format == OG_KEYS_UNSET || format == tree->space.key_format;
+    for (uint32_t i = 0; format == OG_KEYS_U64 && i < tree->run_count; i++) {
+        const og_run *run = tree->runs[i];
+        if (run->file_count > 0 && (run->first_key.size != 8 || run->last_key.size != 8))
+            return false;
+    }
+    return true;
+}
+
+static og_status check_same_keys(const og_tree *a, const og_tree *b) {
+    if (!can_be_spelt(a, b->space.key_format) || !can_be_spelt(b, a->space.key_format))
+        return og_fail(OG_INVALID, "the stores spell the keys of %s%s differently",
+                       *a->space.name ? "space " : "the main space", a->space.name);
     return OG_OK;
 }
 
@@ -20,8 +32,10 @@ static og_status add_arrived(void *context, og_version *draft) {
         const og_tree *existing = og_version_find_named(draft, tree->space.name);
         og_space_info wanted = tree->space;
         if (existing) {
-            OG_TRY(check_same_keys(existing->space, wanted));
-            wanted.compression = OG_COMPRESSION_UNSET;
+            OG_TRY(check_same_keys(existing, tree));
+            /* A space keeps its own compression, unless it has no rows and has asked for none. */
+            if (existing->run_count > 0 || existing->space.compression != OG_COMPRESSION_NONE)
+                wanted.compression = OG_COMPRESSION_UNSET;
         }
         OG_TRY(og_version_add(draft, wanted, NULL));
         for (uint32_t run = tree->run_count; run-- > 0;)
@@ -59,7 +73,7 @@ static og_status bring_part(og_run_copier *work, og_db *db, const og_db *part,
         const og_tree *tree = view->version->trees[i];
         const og_tree *earlier = og_version_find_named(arrived, tree->space.name);
         if (earlier)
-            OG_TRY(check_same_keys(earlier->space, tree->space));
+            OG_TRY(check_same_keys(earlier, tree));
         OG_TRY(og_version_add(arrived, tree->space, NULL));
         for (uint32_t position = tree->run_count; position-- > 0;) {
             og_run *run = NULL;
@@ -96,13 +110,14 @@ static og_status attach(og_run_copier *work, og_db *db, const char *const *dirs,
     return status;
 }
 
-og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_progress progress,
-                    void *context) {
+og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_copy_mode mode,
+                    og_progress progress, void *context) {
     OG_TRY(og_db_check_writable(db));
+    OG_TRY(og_copy_mode_check(mode));
     if (count > 0 && !dirs)
         return og_fail(OG_INVALID, "og_attach() needs an array of folders' paths");
     og_run_copier work = {
-        .to = &db->workshop, .may_link = true, .progress = progress, .context = context};
+        .to = &db->workshop, .mode = mode, .progress = progress, .context = context};
     og_version *arrived = NULL;
     OG_TRY(og_version_new(NULL, &arrived));
     const og_status status = attach(&work, db, dirs, count, arrived);

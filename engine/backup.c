@@ -45,7 +45,9 @@ static og_status write_backup(og_run_copier *work, og_db *db, og_store_lock *loc
     og_folder *folder = &work->to->pager->folder;
     OG_TRY(og_store_claim_new(folder, lock));
     og_version *copy = NULL;
-    og_status status = og_version_new(NULL, &copy);
+    og_status status = og_store_mark_unfinished(folder);
+    if (status == OG_OK)
+        status = og_version_new(NULL, &copy);
     const og_snapshot snapshot = og_snapshot_take(&db->view);
     if (status == OG_OK)
         status = copy_snapshot(work, snapshot, copy);
@@ -56,6 +58,8 @@ static og_status write_backup(og_run_copier *work, og_db *db, og_store_lock *loc
     for (og_run_file *file; status == OG_OK && (file = og_version_next_file(copy, &walk));)
         file->keep = true;
     og_version_unref(copy);
+    if (status == OG_OK)
+        og_store_mark_finished(folder);
 
     og_failure failure;
     if (og_failure_keep(&failure, status) != OG_OK)
@@ -67,12 +71,12 @@ static bool reclaim_pages(void *context) {
     return og_page_cache_shrink(context, 0);
 }
 
-og_status og_backup(og_db *db, const char *dir, og_backup_mode mode, og_progress progress,
+og_status og_backup(og_db *db, const char *dir, og_copy_mode mode, og_progress progress,
                     void *context) {
     OG_TRY(og_db_check(db));
-    if (!dir || !*dir || (mode != OG_BACKUP_COPY && mode != OG_BACKUP_LINK))
-        return og_fail(OG_INVALID, "og_backup() needs a folder's path, and OG_BACKUP_COPY or "
-                                   "OG_BACKUP_LINK");
+    OG_TRY(og_copy_mode_check(mode));
+    if (!dir || !*dir)
+        return og_fail(OG_INVALID, "og_backup() needs a folder's path");
     const og_file_ops *ops = db->pager.folder.ops;
     const size_t memory_bytes = og_clamp(db->pager.budget.limit_bytes / 4, OG_MIB, 16 * OG_MIB);
     og_pager pager;
@@ -83,8 +87,7 @@ og_status og_backup(og_db *db, const char *dir, og_backup_mode mode, og_progress
     pager.budget.reclaim_context = &pager.cache;
     og_budget_charge(&db->pager.budget, memory_bytes);
 
-    og_run_copier work = {
-        &workshop, mode == OG_BACKUP_LINK, mode == OG_BACKUP_LINK, progress, context, 0, 0};
+    og_run_copier work = {&workshop, mode, progress, context, 0, 0};
     const og_status status = write_backup(&work, db, &lock);
     og_store_lock_close(&lock);
     if (status != OG_OK && pager.folder.is_new)

@@ -245,12 +245,17 @@ og_status og_cursor_open(og_space *space, og_txn *txn, og_cursor **cursor) {
         return og_fail(OG_INVALID, "og_cursor_open() has nowhere to put the cursor");
     *cursor = NULL;
     OG_TRY(og_access_check(space, txn));
-    og_cursor *made = malloc(sizeof *made);
-    if (!made)
-        return og_fail_memory();
+    const og_snapshot snapshot = txn ? txn->reads.snapshot : og_snapshot_take(&space->db->view);
+    const og_tree *tree = NULL;
+    const og_status status = og_snapshot_tree(snapshot, space->id, &tree);
+    og_cursor *made = status == OG_OK ? malloc(sizeof *made) : NULL;
+    if (!made) {
+        og_view_unref(txn ? NULL : snapshot.view);
+        return status == OG_OK ? og_fail_memory() : status;
+    }
     memset(made, 0, offsetof(og_cursor, anchor));
     made->space = space;
-    made->snapshot = txn ? txn->reads.snapshot : og_snapshot_take(&space->db->view);
+    made->snapshot = snapshot;
     if (txn) {
         made->txn = txn;
         made->writer = txn->mode == OG_WRITE ? txn : NULL;
@@ -258,13 +263,8 @@ og_status og_cursor_open(og_space *space, og_txn *txn, og_cursor **cursor) {
         txn->guests = &made->guest;
     }
     atomic_fetch_add(&space->db->open_count, 1);
-    const og_tree *tree = NULL;
-    const og_status status = og_snapshot_tree(made->snapshot, space->id, &tree);
-    if (status == OG_OK)
-        *cursor = made;
-    else
-        og_cursor_close(made);
-    return status;
+    *cursor = made;
+    return OG_OK;
 }
 
 void og_cursor_close(og_cursor *cursor) {

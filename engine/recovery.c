@@ -207,8 +207,15 @@ static og_status fix_log_limits(recovery *work) {
     return status;
 }
 
+static bool has_dropped_a_space(const og_version *before, const og_version *after) {
+    for (uint32_t i = 0; i < before->tree_count; i++)
+        if (!og_version_find(after, before->trees[i]->space.id))
+            return true;
+    return false;
+}
+
 /* While the logs are the same ones, a refresh goes on from where the last replay stopped,
- * unless the runs may now hold later commits than that. */
+ * unless the version may reflect later commits than that. */
 static og_status resume_replay(recovery *work, const og_view *current) {
     og_db *db = work->db;
     const og_log *earlier[2] = {&db->log, &db->spare_log};
@@ -217,7 +224,8 @@ static og_status resume_replay(recovery *work, const og_view *current) {
         earlier[1] = &db->log;
     }
     if (!earlier[0]->file.folder || earlier[0]->salt != work->logs[0].salt ||
-        earlier[0]->end < work->version->log.synced)
+        earlier[0]->end < work->version->log.synced ||
+        has_dropped_a_space(current->version, work->version))
         return OG_OK;
     for (size_t i = 0; i < 2; i++) {
         work->logs[i].end = earlier[i]->end;

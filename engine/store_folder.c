@@ -6,10 +6,13 @@
 
 #define FIRST_LOG_NUMBER 1
 
+/* No run file has this number, so an empty one can serve as a sign. */
+#define UNFINISHED_NUMBER 0
+
 typedef struct census {
     og_folder *folder;
     bool has[OG_KIND_FOREIGN + 1];
-    bool has_commits;
+    bool has_commits, is_unfinished;
 } census;
 
 /* The logs that a crash during creation leaves are empty. */
@@ -29,6 +32,7 @@ static bool count_file(void *context, const char *name) {
     if (kind == OG_KIND_FOREIGN && strcmp(name, "lost+found") == 0)
         return true; /* the folder is a file system of its own */
     found->has[kind] = true;
+    found->is_unfinished |= kind == OG_KIND_RUN && number == UNFINISHED_NUMBER;
     found->has_commits |= kind == OG_KIND_RUN || kind == OG_KIND_VALUES ||
                           (kind == OG_KIND_LOG && !log_is_empty(found->folder, name));
     return kind != OG_KIND_MANIFEST;
@@ -47,6 +51,10 @@ og_status og_store_identify(og_folder *folder) {
     if (found.has[OG_KIND_FOREIGN] && !found.has[OG_KIND_LOCK])
         return og_fail(OG_INVALID, "%s: not an Ogive store, and not empty; name another folder",
                        folder->path);
+    if (found.is_unfinished)
+        return og_fail(OG_CORRUPT,
+                       "%s: a backup that was not finished; delete it and back up again",
+                       folder->path);
     if (found.has_commits)
         return og_fail_damage(folder, OG_MANIFEST_NAME, "the file is missing");
     return og_fail(OG_NOT_FOUND, "%s: no such store", folder->path);
@@ -54,7 +62,12 @@ og_status og_store_identify(og_folder *folder) {
 
 static og_status check_is_new(og_folder *folder) {
     const og_status found = og_store_identify(folder);
-    if (found == OG_OK || found == OG_CORRUPT)
+    if (found == OG_CORRUPT)
+        return og_fail(
+            OG_INVALID,
+            "%s: it holds an unfinished backup or a damaged store; delete it or name a new folder",
+            folder->path);
+    if (found == OG_OK)
         return og_fail(OG_INVALID, "%s: it already holds a store; name a new folder", folder->path);
     return found == OG_NOT_FOUND ? OG_OK : found;
 }
@@ -63,6 +76,18 @@ og_status og_store_claim_new(og_folder *folder, og_store_lock *lock) {
     OG_TRY(check_is_new(folder));
     OG_TRY(og_store_lock_open(lock, folder, true));
     return check_is_new(folder);
+}
+
+og_status og_store_mark_unfinished(og_folder *folder) {
+    og_file sign;
+    OG_TRY(og_file_open(&sign, folder, og_file_name_of(OG_KIND_RUN, UNFINISHED_NUMBER).text,
+                        OG_FILE_CREATE));
+    og_file_close(&sign);
+    return og_folder_sync(folder);
+}
+
+void og_store_mark_finished(og_folder *folder) {
+    og_run_file_remove(folder, UNFINISHED_NUMBER);
 }
 
 og_status og_store_create(og_folder *folder, og_version *draft) {

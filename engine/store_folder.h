@@ -11,6 +11,11 @@ og_status og_store_identify(og_folder *folder);
 /* Takes the writer's lock of a folder where a store may be created; any other is OG_INVALID. */
 og_status og_store_claim_new(og_folder *folder, og_store_lock *lock);
 
+/* A backup's first step and its last. Between them the folder opens as nothing, not even as empty.
+ */
+og_status og_store_mark_unfinished(og_folder *folder);
+void og_store_mark_finished(og_folder *folder);
+
 /* Makes a draft, with its run files in place or with no spaces yet, the folder's first version.
  * Only with the writer's lock, as is removing a store's files. */
 og_status og_store_create(og_folder *folder, og_version *draft);

@@ -14,7 +14,7 @@ static const struct {
     const char *value; /* what the help calls it; NULL for a flag */
     const char *help;
 } known[OPTION_COUNT] = {
-    [OPTION_FORMAT] = {"format", "NAME", "tsv, mdb or ldb; for load also sosd"},
+    [OPTION_FORMAT] = {"format", "NAME", "tsv, mdb or ldb; for load also ldb-scan or sosd"},
     [OPTION_VALUE_FILE] = {"value-file", "FILE", "the value is this file's exact bytes"},
     [OPTION_FROM] = {"from", "KEY", "only this key and those above it"},
     [OPTION_TO] = {"to", "KEY", "only keys below this one"},

@@ -47,6 +47,10 @@ typedef struct arguments {
 /* Parses argv[1] onwards, which it reorders and borrows. --memory and --help are always taken. */
 cli_status arguments_parse(int argc, char **argv, option_set taken, arguments *args);
 
+static inline og_copy_mode arguments_copy_mode(const arguments *args) {
+    return args->options[OPTION_LINK] ? OG_LINK_FILES : OG_COPY_FILES;
+}
+
 /* As --compress spells it. */
 const char *compression_name(og_compression compression);
 

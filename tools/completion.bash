@@ -6,7 +6,7 @@ _ogive() {
     --compress) choices="lz4 none" ;;
     --format)
         choices="tsv mdb ldb"
-        [[ ${COMP_WORDS[1]} == load ]] && choices+=" sosd"
+        [[ ${COMP_WORDS[1]} == load ]] && choices+=" ldb-scan sosd"
         ;;
     *)
         if ((COMP_CWORD == 1)); then

@@ -123,12 +123,14 @@ static og_status thin_piled_runs(const merge_job *paused) {
         const bool is_paused = tree->space.id == paused->space_id;
         const uint32_t free_runs =
             tree->run_count - (is_paused ? paused->plan.older_count + paused->plan.count : 0);
-        if (free_runs >= (is_paused ? PILED_RUNS : OG_CROWDED_RUNS))
-            return carry_out((merge_job){.db = paused->db,
-                                         .space_id = tree->space.id,
-                                         .plan = og_merge_plan_thinning(tree, free_runs),
-                                         .may_be_cut_short = true},
-                             version, false);
+        if (free_runs < (is_paused ? PILED_RUNS : OG_CROWDED_RUNS))
+            continue;
+        const merge_job job = {.db = paused->db,
+                               .space_id = tree->space.id,
+                               .plan = og_merge_plan_thinning(tree, free_runs),
+                               .may_be_cut_short = true};
+        const og_status status = carry_out(job, version, false);
+        return is_paused ? status : OG_OK; /* another space's failure recurs in its own turn */
     }
     og_version_unref(version);
     return OG_OK;

@@ -37,15 +37,15 @@ typedef struct og_lookup {
     bool expects_absence; /* else the last run's filter would only cost time */
 
     /* The answer, and what was learnt on the way. */
+    bool missed_last_run, wants_filter;
     og_status status;
     size_t value_bytes;
-    bool missed_last_run, wants_filter;
     uint32_t extra_files;
 
     og_lookup_stage stage;
     og_filter_use filter;
-    const og_tree *tree;
     uint32_t position; /* twice the run's, plus one for its erasures */
+    const og_tree *tree;
     og_run_file *file;
     uint32_t number, slot;
     const uint8_t *page;    /* valid in this epoch */

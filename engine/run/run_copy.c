@@ -31,23 +31,24 @@ static og_status copy_pages(og_run_copier *work, og_paged_file *from, og_file *t
         report(work, count * OG_PAGE_BYTES);
         done += count;
     }
-    return og_file_sync(to);
+    return OG_OK;
 }
 
 static og_status bring_pages(og_run_copier *work, og_paged_file *from, const og_paged_file *to) {
     if (from->page_count == 0)
         return OG_OK;
     og_folder *folder = &to->pager->folder;
-    if (work->may_link) {
-        const og_status status = og_folder_link(&from->pager->folder, from->name, folder, to->name);
-        report(work, status == OG_OK ? from->page_count * OG_PAGE_BYTES : 0);
-        if (status == OG_OK || work->must_link)
-            return status;
+    const bool links = work->mode == OG_LINK_FILES;
+    if (links) {
+        OG_TRY(og_folder_link(&from->pager->folder, from->name, folder, to->name));
+        report(work, from->page_count * OG_PAGE_BYTES);
     }
     og_file file;
     og_region buffer = {0};
-    OG_TRY(og_file_open(&file, folder, to->name, OG_FILE_CREATE_PAGES));
-    const og_status status = copy_pages(work, from, &file, &buffer);
+    OG_TRY(og_file_open(&file, folder, to->name, links ? OG_FILE_READ : OG_FILE_CREATE_PAGES));
+    og_status status = links ? OG_OK : copy_pages(work, from, &file, &buffer);
+    if (status == OG_OK) /* a linked one too: whatever put it where it was may not have synced it */
+        status = og_file_sync(&file);
     og_region_free(&buffer);
     og_file_close(&file);
     return status;

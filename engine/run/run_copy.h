@@ -9,11 +9,17 @@
 
 typedef struct og_run_copier {
     og_workshop *to;
-    bool may_link, must_link;
+    og_copy_mode mode;
     og_progress progress;
     void *context;
     uint64_t done_bytes, total_bytes;
 } og_run_copier;
+
+static inline og_status og_copy_mode_check(og_copy_mode mode) {
+    return mode == OG_COPY_FILES || mode == OG_LINK_FILES
+               ? OG_OK
+               : og_fail(OG_INVALID, "the mode is OG_COPY_FILES or OG_LINK_FILES");
+}
 
 /* Adds runs of this size to the total that progress is reported against. */
 void og_run_copier_expect(og_run_copier *work, uint64_t bytes);

@@ -10,6 +10,6 @@
 og_status og_run_source_open(const og_run *run, size_t stream_bytes, og_source **source);
 
 /* The file that a source of any kind has just entered at its first row, or NULL. */
-og_run_file *og_source_entered_file(const og_source *source);
+og_run_file *og_source_entered_file(const og_source *base);
 
 #endif

@@ -38,7 +38,7 @@ static void a_copy_shares_nothing_and_has_the_unflushed_rows(void **state) {
     put_text(space_named("notes"), NULL, "a=1 b=2");
     og_db *reader = NULL;
     assert_ok(og_open(STORE, READER, &reader));
-    assert_ok(og_backup(reader, "copy", OG_BACKUP_COPY, NULL, NULL));
+    assert_ok(og_backup(reader, "copy", OG_COPY_FILES, NULL, NULL));
     assert_ok(og_close(reader));
     put_numbered(ROWS, 2);
     assert_int_equal(fewest_links("copy/*.run"), 1);
@@ -50,7 +50,7 @@ static void a_copy_shares_nothing_and_has_the_unflushed_rows(void **state) {
 static void a_linked_backup_outlives_the_files_that_it_shared(void **state) {
     (void)state;
     load_numbered(ROWS, 1);
-    assert_ok(og_backup(db, "linked", OG_BACKUP_LINK, NULL, NULL));
+    assert_ok(og_backup(db, "linked", OG_LINK_FILES, NULL, NULL));
     assert_int_equal(fewest_links("linked/*.run"), 2);
     put_numbered(ROWS, 2);
     assert_ok(og_compact(db));
@@ -75,7 +75,7 @@ static void a_backup_beside_a_writer_is_a_prefix_of_its_commits(void **state) {
     const uint64_t flushes = stats_of(db).flushes;
     while (stats_of(db).flushes < flushes + 2)
         usleep(1000);
-    const og_status status = og_backup(db, "copy", OG_BACKUP_COPY, NULL, NULL);
+    const og_status status = og_backup(db, "copy", OG_COPY_FILES, NULL, NULL);
     atomic_store(&keeps_appending, false);
     pthread_join(writer, NULL);
     assert_ok(status);
@@ -86,11 +86,11 @@ static void a_backup_beside_a_writer_is_a_prefix_of_its_commits(void **state) {
 static void a_backup_never_overwrites_and_a_failed_one_leaves_nothing(void **state) {
     (void)state;
     load_numbered(ROWS, 1);
-    assert_status(og_backup(db, STORE, OG_BACKUP_COPY, NULL, NULL), OG_INVALID);
-    assert_status(og_backup(db, ".", OG_BACKUP_COPY, NULL, NULL), OG_INVALID);
+    assert_status(og_backup(db, STORE, OG_COPY_FILES, NULL, NULL), OG_INVALID);
+    assert_status(og_backup(db, ".", OG_COPY_FILES, NULL, NULL), OG_INVALID);
     assert_int_equal(count_numbered(space, NULL, 1), ROWS);
     flip_bit(largest_file("*.run").path, 5 * 4096);
-    for (og_backup_mode mode = OG_BACKUP_COPY; mode <= OG_BACKUP_LINK; mode++) {
+    for (og_copy_mode mode = OG_COPY_FILES; mode <= OG_LINK_FILES; mode++) {
         assert_status(og_backup(db, "copy", mode, NULL, NULL), OG_CORRUPT);
         assert_error_has(STORE "/");
         assert_int_equal(access("copy", F_OK), -1);
@@ -120,7 +120,8 @@ static void parts_from_another_process_attach_in_one_commit_unwritten(void **sta
     store_open(LARGE);
     put_numbered(50, 7);
     og_txn *before = begin(OG_READ);
-    assert_ok(og_attach(db, (const char *[]){"stale", "high", "low", "other"}, 4, NULL, NULL));
+    assert_ok(og_attach(db, (const char *[]){"stale", "high", "low", "other"}, 4, OG_LINK_FILES,
+                        NULL, NULL));
     assert_true(stats_of(db).written_bytes < ROWS * VALUE_BYTES / 10);
     assert_int_equal(count_numbered(space, before, 7), 50);
     og_txn_abort(before);
@@ -138,14 +139,17 @@ static void a_bad_part_attaches_nothing(void **state) {
     assert_ok(og_open("stale", SMALL, &part));
     assert_ok(og_delete(og_main_space(part), NULL, KEY(3)));
     assert_ok(og_close(part));
-    assert_status(og_attach(db, (const char *[]){"low", "stale"}, 2, NULL, NULL), OG_INVALID);
+    assert_status(og_attach(db, (const char *[]){"low", "stale"}, 2, OG_COPY_FILES, NULL, NULL),
+                  OG_INVALID);
     assert_error_has("compact");
-    assert_status(og_attach(db, (const char *[]){"low", "absent"}, 2, NULL, NULL), OG_NOT_FOUND);
+    assert_status(og_attach(db, (const char *[]){"low", "absent"}, 2, OG_COPY_FILES, NULL, NULL),
+                  OG_NOT_FOUND);
     flip_bit("other/000001.run", 4096);
-    assert_status(og_attach(db, (const char *[]){"low", "other"}, 2, NULL, NULL), OG_CORRUPT);
+    assert_status(og_attach(db, (const char *[]){"low", "other"}, 2, OG_COPY_FILES, NULL, NULL),
+                  OG_CORRUPT);
     assert_error_has("other/000001.run");
     assert_ok(og_space_create(db, "", FORMAT(OG_KEYS_TEXT), &space));
-    assert_status(og_attach(db, (const char *[]){"low"}, 1, NULL, NULL), OG_INVALID);
+    assert_status(og_attach(db, (const char *[]){"low"}, 1, OG_COPY_FILES, NULL, NULL), OG_INVALID);
     assert_error_has("spell");
     assert_text(space, NULL, "");
     assert_int_equal(count_files("*.run"), 0);
@@ -162,8 +166,47 @@ static void a_part_that_is_abandoned_leaves_nothing_and_none_overwrites(void **s
     assert_int_equal(access("part", F_OK), -1);
 }
 
+static void die_midway(void *context, uint64_t done, uint64_t total) {
+    (void)context;
+    if (2 * done > total)
+        _exit(0);
+}
+
+static void back_up_and_die(void) {
+    og_db *reader = NULL;
+    assert_ok(og_open(STORE, READER, &reader));
+    assert_ok(og_backup(reader, "copy", OG_COPY_FILES, die_midway, NULL));
+}
+
+static void a_backup_that_was_cut_short_never_opens(void **state) {
+    (void)state;
+    load_numbered(ROWS, 1);
+    child_run(back_up_and_die);
+    og_db *copy = NULL;
+    assert_status(og_open("copy", NULL, &copy), OG_CORRUPT);
+    assert_error_has("not finished");
+    assert_status(og_backup(db, "copy", OG_COPY_FILES, NULL, NULL), OG_INVALID);
+    assert_ok(og_destroy("copy"));
+    assert_ok(og_backup(db, "copy", OG_COPY_FILES, NULL, NULL));
+}
+
+static void linked_files_are_synced_and_unspelt_keys_must_suit_numbers(void **state) {
+    (void)state;
+    build_parts();
+    const og_stats before = stats_of(db);
+    assert_ok(og_attach(db, (const char *[]){"low"}, 1, OG_LINK_FILES, NULL, NULL));
+    const og_stats after = stats_of(db);
+    assert_true(after.syncs - before.syncs >= after.files + 3); /* the manifest takes three */
+    put_text(space_named("other"), NULL, "word=1");
+    assert_status(og_attach(db, (const char *[]){"other"}, 1, OG_COPY_FILES, NULL, NULL),
+                  OG_INVALID);
+    assert_text(space_named("other"), NULL, "word=1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        store_test(a_backup_that_was_cut_short_never_opens),
+        store_test(linked_files_are_synced_and_unspelt_keys_must_suit_numbers),
         store_test(a_copy_shares_nothing_and_has_the_unflushed_rows),
         store_test(a_linked_backup_outlives_the_files_that_it_shared),
         store_test(a_backup_beside_a_writer_is_a_prefix_of_its_commits),

@@ -179,7 +179,7 @@ static void set_compression(world *w) {
 
 /* The work goes on in a backup of the store, which must therefore be its equal. */
 static void move_to_backup(world *w) {
-    const og_backup_mode mode = pick(w, 2) == 0 ? OG_BACKUP_COPY : OG_BACKUP_LINK;
+    const og_copy_mode mode = pick(w, 2) == 0 ? OG_COPY_FILES : OG_LINK_FILES;
     assert_ok(og_backup(w->db, "backup", mode, NULL, NULL));
     close_store(w);
     assert_ok(og_close(w->reader));

@@ -22,12 +22,14 @@ static void a_store_in_use_is_backed_up_with_its_latest_commit(void **state) {
 
 static void parts_attach_together_or_not_at_all(void **state) {
     (void)state;
-    load_text("1\ta\n2\ta\n", "one", "--keys", "u64");
+    load_text("1\ta\n2\ta\n", "one", "--keys", "u64", "--compress", "lz4");
     load_text("2\tb\n30\tb\n", "two", "--keys", "u64");
     load_text("text\n", "three");
     assert_fails(run("attach", "db", "one", "three"), 2, "spell");
     assert_fails(run("scan", "db"), 2, "no such store");
-    assert_prints(run("attach", "db", "one", "two"), "");
+    assert_prints(run("attach", "db", "two", "one"), "");
+    assert_contains(run("stat", "db").out, "lz4");
+    assert_prints(run("attach", "db", "two", "--link"), "");
     assert_prints(run("scan", "db"), "1\ta\n2\tb\n30\tb\n");
 }
 

@@ -62,7 +62,7 @@ static void stat_lists_the_spaces(void **state) {
     const char *text = run("stat", "db", "--space", "ids\xFF").out;
     assert_contains(text, "rows          2\n");
     assert_contains(text, "io_uring");
-    assert_contains(text, "ids\\xff       u64    2\n");
+    assert_contains(text, "ids\\xff       u64    none         2\n");
     assert_null(strstr(text, "(main)"));
 }
 

@@ -31,7 +31,8 @@ static void an_empty_store_survives(void **state) {
 static void only_a_missing_count_after_arrows_is_in_doubt(void **state) {
     (void)state;
     assert_prints(load_fed("0x : 0x61\n0x6B : 0x\n", "db"), "Loaded 2 rows\n");
-    assert_warns(load_fed("0x6d ==> 0x00fF\n", "db"), "truncated");
+    assert_fails(load_fed("0x6e ==> 0x00fF\n", "db"), 2, "truncated");
+    assert_prints(load_fed("0x6d ==> 0x00fF\n", "db", "--format", "ldb-scan"), "Loaded 1 row\n");
     assert_prints(run("scan", "db"), "\ta\nk\nm\t\\x00\\xff\n");
 }
 

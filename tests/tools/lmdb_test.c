@@ -180,6 +180,13 @@ static void bad_text_is_refused_with_its_line(void **state) {
     assert_false(file_exists("db"));
 }
 
+static void a_file_as_long_as_an_odd_sized_map_is_whole(void **state) {
+    (void)state;
+    make_lmdb(SECTION("", " 6b\n 31\n"));
+    assert_int_equal(truncate("env/data.mdb", 10000000), 0); /* as MDB_WRITEMAP leaves it */
+    assert_prints(run("load", "db", "env"), "Loaded 1 row\n");
+}
+
 static void a_truncated_or_damaged_data_file_is_refused(void **state) {
     (void)state;
     put_random_rows("source", "one", 1, 511);
@@ -264,6 +271,7 @@ int main(void) {
         scratch_test(text_cut_anywhere_in_a_section_leaves_the_store_as_it_was),
         scratch_test(bad_text_is_refused_with_its_line),
         scratch_test(a_truncated_or_damaged_data_file_is_refused),
+        scratch_test(a_file_as_long_as_an_odd_sized_map_is_whole),
         scratch_test(reading_creates_no_lock_file),
         scratch_test(a_live_writers_last_commit_is_loaded),
         scratch_test(dump_says_what_mdb_load_will_refuse),

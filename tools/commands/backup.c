@@ -8,9 +8,8 @@ static cli_status back_up(store *opened, void *context) {
     if (!*args->operands[1])
         return cli_fail(CLI_USAGE, "DEST is empty; it must name the backup's folder");
     progress_start("Backing up", PROGRESS_STEPS);
-    return from_library(og_backup(opened->db, args->operands[1],
-                                  args->options[OPTION_LINK] ? OG_BACKUP_LINK : OG_BACKUP_COPY,
-                                  progress_update, NULL));
+    return from_library(
+        og_backup(opened->db, args->operands[1], arguments_copy_mode(args), progress_update, NULL));
 }
 
 static cli_status run(const arguments *args) {

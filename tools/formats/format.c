@@ -23,6 +23,7 @@ enum {
     TSV,
     MDB,
     LDB,
+    LDB_SCAN,
     SOSD,
     FORMAT_COUNT
 };
@@ -34,6 +35,7 @@ static const row_format formats[FORMAT_COUNT] = {
              .write = mdb_write,
              .has_databases = true},
     [LDB] = {.name = "ldb", .read = ldb_read, .write = ldb_write, .write_end = ldb_write_end},
+    [LDB_SCAN] = {.name = "ldb-scan", .read = ldb_read_scan},
     [SOSD] = {.name = "sosd", .read = sosd_read, .implied_keys = OG_KEYS_U64},
 };
 
@@ -44,7 +46,7 @@ cli_status format_find(const char *name, row_format *format) {
             return CLI_OK;
         }
     }
-    return cli_fail(CLI_USAGE, "--format takes tsv, mdb, ldb or sosd, not \"%s\"", name);
+    return cli_fail(CLI_USAGE, "--format takes tsv, mdb, ldb, ldb-scan or sosd, not \"%s\"", name);
 }
 
 static int format_of_line(og_slice line) {

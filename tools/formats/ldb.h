@@ -12,6 +12,9 @@
 bool ldb_claims_line(og_slice line);
 
 cli_status ldb_read(input *in, spelling style, row_sink sink);
+
+/* The same, where the user has said that no count of keys is to be expected. */
+cli_status ldb_read_scan(input *in, spelling style, row_sink sink);
 cli_status ldb_write(spelling style, og_slice key, og_slice value);
 cli_status ldb_write_end(uint64_t rows);
 

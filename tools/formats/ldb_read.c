@@ -65,7 +65,7 @@ static cli_status take_row(ldb_reader *reader, og_slice line) {
                             slice_of_buffer(&reader->value));
 }
 
-static cli_status read_lines(ldb_reader *reader) {
+static cli_status read_lines(ldb_reader *reader, bool is_scan) {
     CLI_TRY(from_library(og_buffer_reserve(&reader->key, OG_MAX_KEY_BYTES)));
     for (;;) {
         CLI_TRY(dump_lines_next(&reader->lines));
@@ -82,17 +82,27 @@ static cli_status read_lines(ldb_reader *reader) {
     if (reader->seen_count)
         return cli_fail(CLI_USAGE, "the last dump has no count of keys, so it is truncated");
     /* A newer `ldb scan` and a dump that was cut between two lines are the same text. */
-    cli_warn("%s does not end with \"" LDB_COUNT_LABEL "N\". That is usual for `ldb scan`, but if "
-             "it came from `ldb dump` it is truncated",
-             reader->lines.in->name);
-    return CLI_OK;
+    if (is_scan)
+        return CLI_OK;
+    return cli_fail(CLI_USAGE,
+                    "it does not end with \"" LDB_COUNT_LABEL "N\", so as an `ldb dump` it is "
+                    "truncated; if it came from `ldb scan`, give --format ldb-scan");
+}
+
+static cli_status read_input(input *in, row_sink sink, bool is_scan) {
+    ldb_reader reader = {.lines = {.in = in}, .sink = sink};
+    const cli_status status = read_lines(&reader, is_scan);
+    og_buffer_free(&reader.key);
+    og_buffer_free(&reader.value);
+    return dump_lines_place(&reader.lines, status);
 }
 
 cli_status ldb_read(input *in, spelling style, row_sink sink) {
     (void)style;
-    ldb_reader reader = {.lines = {.in = in}, .sink = sink};
-    const cli_status status = read_lines(&reader);
-    og_buffer_free(&reader.key);
-    og_buffer_free(&reader.value);
-    return dump_lines_place(&reader.lines, status);
+    return read_input(in, sink, false);
+}
+
+cli_status ldb_read_scan(input *in, spelling style, row_sink sink) {
+    (void)style;
+    return read_input(in, sink, true);
 }

@@ -220,7 +220,11 @@ static cli_status check_whole(lmdb_reader *reader) {
     CLI_TRY(from_lmdb(reader, mdb_stat(reader->txn, FREE_PAGES_DATABASE, &facts)));
     if (facts.ms_psize == 0)
         return from_lmdb(reader, MDB_INVALID);
-    if (reader->file_bytes % facts.ms_psize != 0)
+    /* With MDB_WRITEMAP the file is as long as the map, which need not be whole pages. */
+    MDB_envinfo environment;
+    CLI_TRY(from_lmdb(reader, mdb_env_info(mdb_txn_env(reader->txn), &environment)));
+    if (reader->file_bytes % facts.ms_psize != 0 &&
+        reader->file_bytes / facts.ms_psize <= environment.me_last_pgno)
         return cli_fail(CLI_USAGE,
                         "the data ends at byte %" PRIu64 ", inside a page, so it is truncated",
                         reader->file_bytes);

@@ -226,24 +226,23 @@ OG_API void og_bulk_abort(og_bulk *bulk);
 
 /* ---- Moving whole runs ----------------------------------------------------------------------- */
 
-/* Durably adds all the rows of other stores, as one commit; where keys repeat, a later store wins.
- * Build the parts with og_bulk_begin_apart(), in any process or on any machine, and attach them
- * here: their files are hard-linked, or else copied, and verified, but never sorted or rewritten.
- * Spaces go by name. The parts stay as they were; one that holds deletes or unflushed rows is
- * OG_INVALID.
- */
-OG_API og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_progress progress,
-                           void *context);
+typedef enum og_copy_mode {
+    OG_COPY_FILES,
+    /* Hard links, within one file system. They take no room, but the two folders then share the
+     * bytes: either may be deleted, but overwriting a file in one damages both. */
+    OG_LINK_FILES
+} og_copy_mode;
 
-typedef enum og_backup_mode {
-    OG_BACKUP_COPY, /* shares nothing with the store */
-    OG_BACKUP_LINK  /* hard-links the run files: no guard against a failing disk, but takes no room
-                     */
-} og_backup_mode;
+/* Durably adds all the rows of some parts, as one commit; where keys repeat, a later part wins.
+ * Build them with og_bulk_begin_apart(), in any process or on any machine. Their files are verified
+ * but not sorted again, and spaces go by name. The parts stay as they were. Any store can serve as
+ * one, unless it holds deletes or unflushed rows, which is OG_INVALID. */
+OG_API og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_copy_mode mode,
+                           og_progress progress, void *context);
 
 /* Writes one snapshot as a new, verified and durable store in `dir`, which must be absent or empty.
  * Writers go on meanwhile, and the handle may be read-only. A failure leaves nothing behind. */
-OG_API og_status og_backup(og_db *db, const char *dir, og_backup_mode mode, og_progress progress,
+OG_API og_status og_backup(og_db *db, const char *dir, og_copy_mode mode, og_progress progress,
                            void *context);
 
 /* ---- Statistics and checking ----------------------------------------------------------------- */
