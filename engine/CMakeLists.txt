@@ -3,6 +3,7 @@ ogive_layer(ogive_engine
   background/flush.c
   background/merge.c
   background/merge_policy.c
+  background/merge_room.c
   background/upkeep.c
   background/worker.c
   attach.c
@@ -49,6 +50,7 @@ ogive_layer(ogive_engine
   version/version.c
   version/view.c
   write/commit.c
+  write/disk_reserve.c
   write/conflict.c
   write/install.c
   write/new_runs.c

@@ -7,8 +7,10 @@
 
 #define MAGIC_BYTES 8
 
-static const char *const extensions[] = {
-    [OG_KIND_LOG] = "wal", [OG_KIND_RUN] = "run", [OG_KIND_VALUES] = "values"};
+static const char *const extensions[] = {[OG_KIND_LOG] = "wal",
+                                         [OG_KIND_RUN] = "run",
+                                         [OG_KIND_VALUES] = "values",
+                                         [OG_KIND_MANIFEST_COPY] = "manifest"};
 
 static const char *const magics[] = {[OG_KIND_LOG] = "OgiveLog",
                                      [OG_KIND_RUN] = "OgiveRun",
@@ -23,13 +25,15 @@ og_file_name og_file_name_of(og_file_kind kind, uint64_t number) {
 
 og_file_kind og_file_name_parse(const char *name, uint64_t *number) {
     *number = strtoull(name, NULL, 10);
-    for (og_file_kind kind = OG_KIND_LOG; kind <= OG_KIND_VALUES; kind++)
+    for (og_file_kind kind = OG_KIND_LOG; kind <= OG_KIND_MANIFEST_COPY; kind++)
         if (strcmp(name, og_file_name_of(kind, *number).text) == 0)
             return kind;
     if (strcmp(name, OG_MANIFEST_NAME) == 0)
         return OG_KIND_MANIFEST;
     if (strcmp(name, OG_NEW_MANIFEST_NAME) == 0)
         return OG_KIND_NEW_MANIFEST;
+    if (strcmp(name, OG_RESERVE_NAME) == 0)
+        return OG_KIND_RESERVE;
     return strcmp(name, OG_LOCK_NAME) == 0 ? OG_KIND_LOCK : OG_KIND_FOREIGN;
 }
 

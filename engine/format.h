@@ -12,14 +12,17 @@
 #define OG_MANIFEST_NAME "ogive.manifest"
 #define OG_NEW_MANIFEST_NAME "ogive.manifest.new"
 #define OG_LOCK_NAME "ogive.lock"
+#define OG_RESERVE_NAME "ogive.reserve"
 
 typedef enum og_file_kind {
     OG_KIND_LOG,
     OG_KIND_RUN,
     OG_KIND_VALUES,
+    OG_KIND_MANIFEST_COPY, /* numbered by its version */
     OG_KIND_MANIFEST,
     OG_KIND_NEW_MANIFEST,
     OG_KIND_LOCK,
+    OG_KIND_RESERVE,
     OG_KIND_FOREIGN
 } og_file_kind;
 
@@ -27,7 +30,7 @@ typedef struct og_file_name {
     char text[OG_FILE_NAME_BYTES];
 } og_file_name;
 
-/* For the kinds that are numbered: logs, run files and value files. */
+/* For the kinds that are numbered: logs, run files, value files and the manifest's copy. */
 og_file_name og_file_name_of(og_file_kind kind, uint64_t number);
 
 og_file_kind og_file_name_parse(const char *name, uint64_t *number);

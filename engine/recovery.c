@@ -60,6 +60,7 @@ static og_status apply_record(void *context, og_slice writes, const og_write_tot
 static og_status open_logs(recovery *work, og_file_mode mode) {
     og_folder *folder = &work->db->pager.folder;
     const og_log_start *start = &work->version->log;
+    OG_TRY(og_store_check_is_newest(folder, work->version->number));
     for (size_t i = 0; i < 2; i++) {
         const og_status status =
             og_log_open(&work->logs[i], folder, start->number + i, start->salts[i], mode);
@@ -90,7 +91,7 @@ static og_status replay_logs(recovery *work) {
 
 static og_status read_manifest(recovery *work, const og_version *known) {
     og_pager *pager = &work->db->pager;
-    const og_status status = og_manifest_read(pager, known, &work->version);
+    const og_status status = og_manifest_read(pager, OG_MANIFEST_NAME, known, &work->version);
     return status == OG_NOT_FOUND
                ? og_fail_damage(&pager->folder, OG_MANIFEST_NAME, "the file is missing")
                : status;

@@ -13,6 +13,7 @@ typedef struct census {
     og_folder *folder;
     bool has[OG_KIND_FOREIGN + 1];
     bool has_commits, is_unfinished;
+    uint64_t newest_copy; /* of the manifest */
 } census;
 
 /* The logs that a crash during creation leaves are empty. */
@@ -34,8 +35,11 @@ static bool count_file(void *context, const char *name) {
     found->has[kind] = true;
     found->is_unfinished |= kind == OG_KIND_RUN && number == UNFINISHED_NUMBER;
     found->has_commits |= kind == OG_KIND_RUN || kind == OG_KIND_VALUES ||
+                          (kind == OG_KIND_MANIFEST_COPY && number > 1) ||
                           (kind == OG_KIND_LOG && !log_is_empty(found->folder, name));
-    return kind != OG_KIND_MANIFEST;
+    if (kind == OG_KIND_MANIFEST_COPY)
+        found->newest_copy = og_max(found->newest_copy, number);
+    return true;
 }
 
 og_status og_store_identify(og_folder *folder) {
@@ -58,6 +62,21 @@ og_status og_store_identify(og_folder *folder) {
     if (found.has_commits)
         return og_fail_damage(folder, OG_MANIFEST_NAME, "the file is missing");
     return og_fail(OG_NOT_FOUND, "%s: no such store", folder->path);
+}
+
+og_status og_store_check_is_newest(og_folder *folder, uint64_t version_number) {
+    og_file copy;
+    const og_status status =
+        og_file_open(&copy, folder, og_manifest_copy_name(version_number).text, OG_FILE_READ);
+    og_file_close(&copy);
+    if (status != OG_NOT_FOUND)
+        return status;
+    census found = {.folder = folder};
+    OG_TRY(og_folder_list(folder, count_file, &found));
+    return found.newest_copy <= version_number
+               ? OG_OK
+               : og_fail_damage(folder, OG_MANIFEST_NAME, "the file is older than its copy %s",
+                                og_manifest_copy_name(found.newest_copy).text);
 }
 
 static og_status check_is_new(og_folder *folder) {
@@ -103,7 +122,7 @@ og_status og_store_create(og_folder *folder, og_version *draft) {
     }
     OG_TRY(og_folder_sync_parent(folder));
     OG_TRY(og_manifest_prepare(folder, draft));
-    return og_manifest_switch(folder);
+    return og_manifest_switch(folder, draft);
 }
 
 typedef struct cleaning {
@@ -119,8 +138,9 @@ static bool clean_file(void *context, const char *name) {
     uint64_t number = 0;
     const og_file_kind kind = og_file_name_parse(name, &number);
     if (kind == OG_KIND_NEW_MANIFEST ||
+        (kind == OG_KIND_MANIFEST_COPY && number != work->version->number) ||
         (kind == OG_KIND_LOG && number - work->version->log.number > 1)) {
-        (void)og_folder_remove_file(&db->pager.folder, name);
+        og_folder_discard_file(&db->pager.folder, name);
     } else if ((kind == OG_KIND_RUN || kind == OG_KIND_VALUES) && number < INT64_MAX / 2 &&
                !og_sorted_files_find(&work->named, number)) {
         /* A reader of an earlier version may need it, unless it is younger than the manifest. */
@@ -145,8 +165,8 @@ og_status og_store_clean_up(og_db *db, const og_version *version) {
 static bool remove_data_file(void *context, const char *name) {
     uint64_t number = 0;
     const og_file_kind kind = og_file_name_parse(name, &number);
-    if (kind <= OG_KIND_VALUES || kind == OG_KIND_NEW_MANIFEST)
-        (void)og_folder_remove_file(context, name);
+    if (kind != OG_KIND_MANIFEST && kind != OG_KIND_LOCK && kind != OG_KIND_FOREIGN)
+        og_folder_discard_file(context, name);
     return true;
 }
 

@@ -8,6 +8,9 @@
  * that has lost its manifest; OG_INVALID for anything else. Changes nothing. */
 og_status og_store_identify(og_folder *folder);
 
+/* OG_CORRUPT if an old manifest has been put in the place of a later one (V1). */
+og_status og_store_check_is_newest(og_folder *folder, uint64_t version_number);
+
 /* Takes the writer's lock of a folder where a store may be created; any other is OG_INVALID. */
 og_status og_store_claim_new(og_folder *folder, og_store_lock *lock);
 

@@ -23,8 +23,8 @@ void og_error_set_damage(const og_folder *folder, const char *name, const char *
     va_start(arguments, format);
     (void)vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
-    og_error_set("%s/%s: %s; the store is damaged, so restore it from a backup", folder->path, name,
-                 what);
+    og_error_set("%s/%s: %s; the store is damaged, so restore a backup or run `ogive salvage`",
+                 folder->path, name, what);
 }
 
 static void count(_Atomic uint64_t *counter, uint64_t amount) {
@@ -126,6 +126,10 @@ og_status og_folder_link(const og_folder *from_folder, const char *from, og_fold
 og_status og_folder_remove_file(og_folder *folder, const char *name) {
     const int result = folder->ops->remove(folder->ops, folder->fd, name, false);
     return result < 0 && result != -ENOENT ? fail_system(folder, name, "delete", result) : OG_OK;
+}
+
+void og_folder_discard_file(og_folder *folder, const char *name) {
+    (void)folder->ops->remove(folder->ops, folder->fd, name, false);
 }
 
 void og_folder_remove_if_empty(og_folder *folder) {

@@ -56,6 +56,9 @@ og_status og_folder_link(const og_folder *from_folder, const char *from, og_fold
 og_status og_folder_remove_file(og_folder *folder, const char *name);
 void og_folder_remove_if_empty(og_folder *folder);
 
+/* For cleaning up: what it fails to remove is found at the next open, and og_error() is kept. */
+void og_folder_discard_file(og_folder *folder, const char *name);
+
 /* Moves the first `size` bytes of a region that no longer changes to a nameless file, at the same
  * addresses, so that they are the OS cache's to evict. On failure the region stays as it was. */
 void og_folder_page_out(og_folder *folder, bool use_temporary_folder, og_region *region,

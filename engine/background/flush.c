@@ -57,7 +57,7 @@ static void replace_logs(og_db *db, og_log *next_log) {
     *next_log = (og_log){0};
     pthread_mutex_unlock(&db->log_mutex);
     /* Readers in other processes have it open, or start again from the new manifest. */
-    (void)og_folder_remove_file(&db->pager.folder, ended.file.name);
+    og_folder_discard_file(&db->pager.folder, ended.file.name);
     og_log_close(&ended);
 }
 

@@ -97,13 +97,8 @@ og_run_file *og_run_file_ref(og_run_file *file) {
 }
 
 void og_run_file_remove(og_folder *folder, uint64_t number) {
-    /* Often part of cleaning up after a failure, whose message matters more. What stays behind is
-     * found at the next open. */
-    og_failure earlier;
-    og_failure_keep(&earlier, OG_IO);
-    (void)og_folder_remove_file(folder, og_file_name_of(OG_KIND_RUN, number).text);
-    (void)og_folder_remove_file(folder, og_file_name_of(OG_KIND_VALUES, number).text);
-    og_failure_raise(&earlier);
+    og_folder_discard_file(folder, og_file_name_of(OG_KIND_RUN, number).text);
+    og_folder_discard_file(folder, og_file_name_of(OG_KIND_VALUES, number).text);
 }
 
 void og_run_file_unref(og_run_file *file) {

@@ -1,6 +1,5 @@
 #include "engine/version/manifest.h"
 
-#include "engine/format.h"
 #include "pager/checksum.h"
 
 #include <inttypes.h>
@@ -58,33 +57,47 @@ static void encode_version(og_encoder *out, const og_version *version) {
     og_encode_raw(out, og_slice_of(checksum, sizeof checksum));
 }
 
-static og_status write_file(og_file *file, og_folder *folder, const og_encoder *encoded) {
+static og_status write_file(og_folder *folder, const char *name, const og_encoder *encoded) {
+    og_file file;
     OG_TRY(encoded->status);
-    OG_TRY(og_file_open(file, folder, OG_NEW_MANIFEST_NAME, OG_FILE_CREATE));
-    OG_TRY(og_file_write(file, encoded->bytes.data, encoded->bytes.size, 0));
-    return og_file_sync(file);
+    OG_TRY(og_file_open(&file, folder, name, OG_FILE_CREATE));
+    og_status status = og_file_write(&file, encoded->bytes.data, encoded->bytes.size, 0);
+    if (status == OG_OK)
+        status = og_file_sync(&file);
+    og_file_close(&file);
+    return status;
 }
 
 og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
     og_encoder encoder = {0};
-    og_file file = {0};
     encode_version(&encoder, version);
-    const og_status status = write_file(&file, folder, &encoder);
-    og_file_close(&file);
+    og_status status = write_file(folder, OG_NEW_MANIFEST_NAME, &encoder);
+    if (status == OG_OK)
+        status = write_file(folder, og_manifest_copy_name(version->number).text, &encoder);
     og_buffer_free(&encoder.bytes);
+    if (status != OG_OK)
+        og_manifest_abandon(folder, version);
     return status;
 }
 
-og_status og_manifest_switch(og_folder *folder) {
+void og_manifest_abandon(og_folder *folder, const og_version *version) {
+    og_folder_discard_file(folder, OG_NEW_MANIFEST_NAME);
+    og_folder_discard_file(folder, og_manifest_copy_name(version->number).text);
+}
+
+og_status og_manifest_switch(og_folder *folder, const og_version *version) {
     OG_TRY(og_folder_sync(folder));
     OG_TRY(og_folder_rename(folder, OG_NEW_MANIFEST_NAME, OG_MANIFEST_NAME));
-    return og_folder_sync(folder);
+    OG_TRY(og_folder_sync(folder));
+    og_folder_discard_file(folder, og_manifest_copy_name(version->number - 1).text);
+    return OG_OK;
 }
 
 /* ---- Reading ---- */
 
 typedef struct manifest_reader {
     og_pager *pager;
+    const char *name;
     og_decoder in;
     og_version *version;
     og_file_list known_files, run_files;
@@ -92,7 +105,7 @@ typedef struct manifest_reader {
 } manifest_reader;
 
 static og_status fail_malformed(const manifest_reader *reader) {
-    return og_fail_damage(&reader->pager->folder, OG_MANIFEST_NAME, "the file is malformed");
+    return og_fail_damage(&reader->pager->folder, reader->name, "the file is malformed");
 }
 
 static og_status decode_file(manifest_reader *reader) {
@@ -197,7 +210,7 @@ static og_status load_bytes(manifest_reader *reader, const og_file *file) {
     size -= CHECKSUM_BYTES;
     if (!og_signature_has_magic(bytes, OG_KIND_MANIFEST) ||
         og_checksum(bytes, size, 0) != og_load_u64(bytes + size))
-        return og_fail_damage(folder, OG_MANIFEST_NAME, "the file fails its checksum");
+        return og_fail_damage(folder, reader->name, "the file fails its checksum");
     if (og_signature_version(bytes) != OG_FORMAT_VERSION)
         return og_fail(OG_INVALID,
                        "%s: the store has format version %" PRIu32
@@ -207,11 +220,12 @@ static og_status load_bytes(manifest_reader *reader, const og_file *file) {
     return OG_OK;
 }
 
-og_status og_manifest_read(og_pager *pager, const og_version *known, og_version **version) {
+og_status og_manifest_read(og_pager *pager, const char *name, const og_version *known,
+                           og_version **version) {
     *version = NULL;
     og_file file;
-    OG_TRY(og_file_open(&file, &pager->folder, OG_MANIFEST_NAME, OG_FILE_READ));
-    manifest_reader reader = {.pager = pager};
+    OG_TRY(og_file_open(&file, &pager->folder, name, OG_FILE_READ));
+    manifest_reader reader = {.pager = pager, .name = name};
     og_status status = load_bytes(&reader, &file);
     og_file_close(&file);
     if (status == OG_OK && known)

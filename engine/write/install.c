@@ -56,9 +56,13 @@ static og_status make_durable(og_db *db, og_change change, installation *work) {
     OG_TRY(change.edit(change.context, work->draft));
     work->draft->next_file_number = atomic_load(&db->workshop.next_file_number);
     OG_TRY(list_dropped(work));
-    OG_TRY(og_manifest_prepare(&db->pager.folder, work->draft));
-    if (change.is_commit)
-        OG_TRY(og_manifest_hide(&db->lock, true));
+    og_folder *folder = &db->pager.folder;
+    OG_TRY(og_manifest_prepare(folder, work->draft));
+    const og_status hidden = change.is_commit ? og_manifest_hide(&db->lock, true) : OG_OK;
+    if (hidden != OG_OK) {
+        og_manifest_abandon(folder, work->draft);
+        return hidden;
+    }
 
     for (size_t i = 0; i < work->files.count; i++) {
         og_run_file *file = work->files.files[i];
@@ -68,7 +72,7 @@ static og_status make_durable(og_db *db, og_change change, installation *work) {
         }
     }
     const og_status status =
-        og_manifest_switch(&db->pager.folder) == OG_OK ? OG_OK : og_db_fail_fatally(db);
+        og_manifest_switch(folder, work->draft) == OG_OK ? OG_OK : og_db_fail_fatally(db);
     if (change.is_commit)
         (void)og_manifest_hide(&db->lock, false);
     return status;
