@@ -147,11 +147,30 @@ static og_status land(run_source *source, uint32_t slot, og_direction direction)
     return OG_OK;
 }
 
+/* Each page is in order in itself, but a forged one need not be with its neighbours or the index.
+ * Walks end, and merges stay within their buffers, only if keys never turn back. */
+static og_status check_order(run_source *source, og_target target) {
+    const int least = target.inclusive ? 0 : 1;
+    if (!source->base.has_row ||
+        og_bound_compare(source->base.row.key, target.key) * target.direction >= least)
+        return OG_OK;
+    leave_page(source);
+    return og_fail_page(&source->file->pages, source->page_number, "has keys out of order");
+}
+
+static __attribute__((noinline)) og_status turn_page(run_source *source, og_direction direction) {
+    og_key_copy passed;
+    og_key_copy_set(&passed, source->base.row.key);
+    OG_TRY(land(source, source->page.count, direction));
+    return check_order(source, (og_target){og_key_copy_get(&passed), direction, false});
+}
+
 static og_status step(og_source *base, og_direction direction) {
     run_source *source = (run_source *)base;
     const uint32_t slot = source->slot + (uint32_t)direction;
-    if (OG_UNLIKELY(slot >= source->page.count ||
-                    (direction == OG_BACKWARD && source->run->has_floor)))
+    if (OG_UNLIKELY(slot >= source->page.count))
+        return turn_page(source, direction);
+    if (OG_UNLIKELY(direction == OG_BACKWARD && source->run->has_floor))
         return land(source, slot, direction);
     /* Hardware prefetching stops at a page's end, so bring the next page in as this one is read. */
     const uint8_t *ahead = source->next_page + og_data_page_start(&source->page, slot);
@@ -195,7 +214,8 @@ static og_status seek(og_source *base, og_target target) {
     if (!at_edge)
         slot = og_data_page_search(&source->page, target.key, &equal);
     slot += equal && og_target_passes_equal(target);
-    return land(source, direction == OG_FORWARD ? slot : slot - 1, direction);
+    OG_TRY(land(source, direction == OG_FORWARD ? slot : slot - 1, direction));
+    return check_order(source, target);
 }
 
 static og_status open_erasures(run_source *source) {
