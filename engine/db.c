@@ -1,14 +1,34 @@
 #include "engine/db.h"
 
+#include "engine/log/log_replay.h"
 #include "pager/epoch.h"
 
 /* The merger looks again each time this much more has been wasted. */
 #define WASTE_STEP_NS 8000000
 
+/* Nothing writes before this succeeds, so the logs stand still. For want of room or memory it can
+ * be tried again. */
+static og_status repair_logs(og_db *db) {
+    og_log *const logs[] = {&db->previous_log, &db->log, &db->spare_log};
+    og_status status = OG_OK;
+    pthread_mutex_lock(&db->log_mutex);
+    for (size_t i = 0; i < 3 && status == OG_OK && atomic_load(&db->needs_repair); i++)
+        if (logs[i]->file.folder)
+            status = og_log_repair(logs[i], &db->pager.budget);
+    if (status == OG_IO)
+        og_db_fail_fatally(db);
+    if (status == OG_OK || status == OG_IO)
+        atomic_store(&db->needs_repair, false);
+    pthread_mutex_unlock(&db->log_mutex);
+    return status;
+}
+
 og_status og_db_check_writable(og_db *db) {
     OG_TRY(og_db_check(db));
     if (OG_UNLIKELY(db->options.read_only))
         return og_fail(OG_INVALID, "%s: the store was opened read-only", db->pager.folder.path);
+    if (OG_UNLIKELY(atomic_load(&db->needs_repair)) && !atomic_load(&db->has_fatal_failure))
+        OG_TRY(repair_logs(db));
     return atomic_load(&db->has_fatal_failure) ? og_failure_raise(&db->fatal_failure) : OG_OK;
 }
 

@@ -1,7 +1,7 @@
 /* An open store. Readers touch only the first few fields, and write to none of them.
  *
  * Locks are taken in this order: write_mutex, collect_mutex, install_mutex, log_mutex, mutex. The
- * commit queue's is taken alone. */
+ * commit queue's is taken alone, and nothing is taken under the reserve's. */
 #ifndef OG_ENGINE_DB_H
 #define OG_ENGINE_DB_H
 
@@ -25,6 +25,14 @@ typedef struct og_commit_queue {
     pthread_cond_t progressed;
     og_commit_request *first, *last;
 } og_commit_queue;
+
+/* See disk_reserve.h. */
+typedef struct og_disk_reserve {
+    pthread_mutex_t mutex;
+    int borrowers;
+    _Atomic int64_t credit_bytes; /* that may be logged before the next look at the disk */
+    atomic_bool is_full;          /* at the last look */
+} og_disk_reserve;
 
 /* A file that the current manifest no longer names, waiting for its readers to finish. */
 typedef struct og_obsolete_file {
@@ -51,6 +59,7 @@ struct og_db {
     _Atomic uint64_t merge_rows, merge_rows_done; /* of all under way: one may pause for another */
 
     og_commit_queue queue;
+    og_disk_reserve reserve;
 
     /* Held while committing, so that only its holder changes what the store contains. */
     pthread_mutex_t write_mutex;
@@ -64,9 +73,11 @@ struct og_db {
         collect_mutex; /* held while files are deleted, so that a caller can await that */
     pthread_mutex_t install_mutex; /* held while the version changes */
     og_obsolete_file *obsolete;
+    bool has_installed;
 
     pthread_mutex_t log_mutex;
     og_log previous_log, spare_log; /* the one until its memtable is flushed, and then the other */
+    atomic_bool needs_repair;       /* the logs are as a crash left them */
 
     pthread_mutex_t mutex;
     pthread_cond_t changed;
@@ -96,7 +107,8 @@ static inline og_status og_space_check(const og_space *space) {
                                     : og_fail(OG_INVALID, "the space handle is NULL");
 }
 
-/* Also refuses a read-only handle, and one that has stopped taking writes. */
+/* Also refuses a read-only handle, and one that has stopped taking writes. The first call repairs
+ * the logs. */
 og_status og_db_check_writable(og_db *db);
 
 /* Stops all further writes because of the failure just reported, and returns OG_IO. */

@@ -12,6 +12,7 @@
 #include "engine/store_folder.h"
 #include "engine/txn.h"
 #include "engine/write/commit.h"
+#include "engine/write/disk_reserve.h"
 #include "pager/machine.h"
 
 #include <stdlib.h>
@@ -48,8 +49,8 @@ static void init_db(og_db *db) {
     atomic_store(&db->pager.folder.direct_io, db->options.direct_io);
     og_row_cache_init(&db->rows, &db->pager);
     db->queue = (og_commit_queue){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, NULL};
-    db->write_mutex = db->collect_mutex = db->install_mutex = db->log_mutex = db->mutex =
-        (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    db->reserve.mutex = db->write_mutex = db->collect_mutex = db->install_mutex = db->log_mutex =
+        db->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     db->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     og_worker_init(&db->flusher, "ogive-flush", og_flush_work, db);
     og_worker_init(&db->merger, "ogive-merge", og_merge_work, db);
@@ -76,9 +77,10 @@ static void free_db(og_db *db) {
     free(db);
 }
 
-static og_status create_if_still_absent(og_folder *folder) {
+static og_status create_if_still_absent(og_folder *folder, bool *is_new) {
     const og_status found = og_store_identify(folder);
-    if (found != OG_NOT_FOUND)
+    *is_new = found == OG_NOT_FOUND;
+    if (!*is_new)
         return found;
     og_version *draft = NULL;
     OG_TRY(og_version_new(NULL, &draft));
@@ -88,9 +90,10 @@ static og_status create_if_still_absent(og_folder *folder) {
 }
 
 static og_status start_writer(og_db *db, bool exists) {
+    bool is_new = false;
     if (!exists)
-        OG_TRY(create_if_still_absent(&db->pager.folder));
-    OG_TRY(og_recover_writer(db));
+        OG_TRY(create_if_still_absent(&db->pager.folder, &is_new));
+    OG_TRY(og_recover_writer(db, is_new));
     if (og_obsolete_collect(db))
         (void)og_worker_wake(&db->keeper);
     if (og_memtable_frees_much(db->memtable))
@@ -218,6 +221,11 @@ static og_status mark_log_end(void *context, og_version *draft) {
     return OG_OK;
 }
 
+static og_status install_log_end(void *context) {
+    og_db *db = context;
+    return og_install(db, (og_change){.edit = mark_log_end, .context = &db->log});
+}
+
 /* Once the log is synced nothing can be lost, so a full disk is no reason for a close to fail. */
 static og_status finish_writing(og_db *db) {
     const bool flushes =
@@ -227,9 +235,7 @@ static og_status finish_writing(og_db *db) {
     if (flushed.status != OG_OK || !og_log_is_empty(&db->log))
         OG_TRY(og_sync_logs(db));
     const og_status marked =
-        db->has_unmarked_log
-            ? og_install(db, (og_change){.edit = mark_log_end, .context = &db->log})
-            : OG_OK;
+        db->has_unmarked_log ? og_reserve_lend(db, install_log_end, db) : OG_OK;
     const og_status status = marked != OG_OK ? marked : og_failure_raise(&flushed);
     return status == OG_FULL ? OG_OK : status;
 }
@@ -249,6 +255,9 @@ og_status og_close(og_db *db) {
     if (result.status == OG_OK && db->merge_failure.status != OG_FULL)
         result = db->merge_failure;
     (void)og_obsolete_collect(db);
+    uint64_t room_bytes = 0;
+    if (db->has_installed) /* for the next handle's deletes */
+        (void)og_reserve_renew(db, 0, &room_bytes);
     free_db(db);
     return og_failure_raise(&result);
 }

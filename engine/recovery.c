@@ -5,6 +5,7 @@
 #include "engine/memory_shares.h"
 #include "engine/store_folder.h"
 #include "engine/version/manifest.h"
+#include "engine/write/disk_reserve.h"
 
 #include <time.h>
 
@@ -130,25 +131,25 @@ static void hand_over_logs(recovery *work) {
 
 /* ---- A writer ---- */
 
-static og_status repair(recovery *work) {
-    og_db *db = work->db;
-    /* The last writer may have died between a rename and its sync. */
-    OG_TRY(og_folder_sync(&db->pager.folder));
-    OG_TRY(og_log_repair(&work->logs[0], &db->pager.budget));
-    return og_log_repair(&work->logs[1], &db->pager.budget);
+static og_status repair(void *context) {
+    return og_db_check_writable(context);
 }
 
-static og_status recover_writer(recovery *work) {
+static og_status recover_writer(recovery *work, bool is_new) {
     og_db *db = work->db;
     OG_TRY(read_manifest(work, NULL));
     atomic_store(&db->workshop.next_file_number, work->version->next_file_number);
     OG_TRY(open_logs(work, OG_FILE_UPDATE));
     OG_TRY(replay_logs(work));
-    if (repair(work) == OG_OK)
+    (void)og_disk_survey(db, work->version);
+    hand_over_logs(work);
+    /* The last writer may have died between a rename and its sync. */
+    if (is_new || og_folder_sync(&db->pager.folder) == OG_OK)
         OG_TRY(og_store_clean_up(db, work->version));
     else
         (void)og_db_fail_fatally(db);
-    hand_over_logs(work);
+    atomic_store(&db->needs_repair, true);
+    (void)og_reserve_lend(db, repair, db);
     if (!db->options.no_sync)
         OG_TRY(og_log_hide_from(&db->lock, db->log.number, db->log.end));
     db->has_unmarked_log = !og_log_is_empty(&db->log) && db->log.end != work->version->log.synced;
@@ -158,9 +159,9 @@ static og_status recover_writer(recovery *work) {
     return OG_OK;
 }
 
-og_status og_recover_writer(og_db *db) {
+og_status og_recover_writer(og_db *db, bool is_new) {
     recovery work = {.db = db};
-    const og_status status = recover_writer(&work);
+    const og_status status = recover_writer(&work, is_new);
     end_recovery(&work);
     return status;
 }

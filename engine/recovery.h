@@ -5,8 +5,8 @@
 #include "engine/db.h"
 
 /* Also readies the logs for writing, and clears away what a crash left. If the disk will not take
- * the repairs, the store still opens, for reading. */
-og_status og_recover_writer(og_db *db);
+ * the repairs, the store still opens, for reading. `is_new` if this handle has just created it. */
+og_status og_recover_writer(og_db *db, bool is_new);
 
 /* Writes nothing, and is safe beside a live writer. Only under write_mutex. */
 og_status og_recover_reader(og_db *db);

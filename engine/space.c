@@ -2,6 +2,7 @@
 
 #include "engine/options.h"
 #include "engine/write/commit.h"
+#include "engine/write/disk_reserve.h"
 
 #include <stdlib.h>
 
@@ -83,8 +84,40 @@ og_status og_space_open(og_db *db, const char *name, og_space **space) {
     return find(db, wanted, space);
 }
 
+typedef struct space_change {
+    og_db *db;
+    og_change change;
+} space_change;
+
+static og_status install(void *context) {
+    const space_change *work = context;
+    return og_install(work->db, work->change);
+}
+
+/* It must not outlive a power cut that earlier commits do not: they may have moved its rows. */
+static og_status change_spaces(og_db *db, og_change change) {
+    space_change work = {db, change};
+    pthread_mutex_lock(&db->write_mutex);
+    og_status status = og_db_check_writable(db);
+    if (status == OG_OK)
+        status = og_sync_logs(db);
+    if (status == OG_OK)
+        status = og_reserve_lend(db, install, &work);
+    pthread_mutex_unlock(&db->write_mutex);
+    return status;
+}
+
+typedef struct space_request {
+    og_db *db;
+    og_space_info wanted;
+    og_space *handle; /* made first, since nothing may fail once the space is durable */
+} space_request;
+
 static og_status add_space(void *context, og_version *draft) {
-    return og_version_add(draft, *(const og_space_info *)context, NULL);
+    space_request *request = context;
+    OG_TRY(og_version_add(draft, request->wanted, NULL));
+    return handle_for(request->db, og_version_find_named(draft, request->wanted.name)->space.id,
+                      &request->handle);
 }
 
 og_status og_space_create(og_db *db, const char *name, const og_space_options *options,
@@ -94,8 +127,10 @@ og_status og_space_create(og_db *db, const char *name, const og_space_options *o
     const og_status status = find(db, wanted, space);
     if (status != OG_NOT_FOUND)
         return status;
-    OG_TRY(og_install(db, (og_change){.edit = add_space, .context = &wanted}));
-    return find(db, (og_space_info){.name = name}, space);
+    space_request request = {db, wanted, NULL};
+    OG_TRY(change_spaces(db, (og_change){.edit = add_space, .context = &request}));
+    *space = request.handle;
+    return OG_OK;
 }
 
 static og_status drop_space(void *context, og_version *draft) {
@@ -113,14 +148,7 @@ og_status og_space_drop(og_space *space) {
     if (space->id == OG_MAIN_SPACE)
         return og_fail(OG_INVALID, "the main space cannot be dropped; empty it with "
                                    "og_delete_range()");
-    /* It must not outlive a power cut that earlier commits do not: they may have moved its rows. */
-    pthread_mutex_lock(&db->write_mutex);
-    og_status status = og_sync_logs(db);
-    if (status == OG_OK)
-        status =
-            og_install(db, (og_change){.edit = drop_space, .context = space, .is_commit = true});
-    pthread_mutex_unlock(&db->write_mutex);
-    return status;
+    return change_spaces(db, (og_change){.edit = drop_space, .context = space, .is_commit = true});
 }
 
 static int compare_names(const void *a, const void *b) {

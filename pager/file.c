@@ -102,8 +102,15 @@ og_status og_folder_sync_parent(og_folder *folder) {
     return status;
 }
 
+uint64_t og_folder_free_bytes(og_folder *folder) {
+    const int64_t result = folder->ops->free_bytes(folder->ops, folder->fd);
+    return result < 0 ? INT64_MAX : (uint64_t)result;
+}
+
 og_status og_folder_list(og_folder *folder, og_name_visitor visit, void *context) {
-    const int result = folder->ops->list(folder->ops, folder->fd, visit, context);
+    int result = -EINTR;
+    while (result == -EINTR)
+        result = folder->ops->list(folder->ops, folder->fd, visit, context);
     return result < 0 ? fail_system(folder, "", "list the folder", result) : OG_OK;
 }
 
@@ -269,6 +276,13 @@ og_status og_file_truncate(const og_file *file, uint64_t size) {
     while (result == -EINTR)
         result = file->folder->ops->truncate(file->folder->ops, file->fd, size);
     return result < 0 ? fail_system(file->folder, file->name, "set the size", result) : OG_OK;
+}
+
+og_status og_file_allocate(const og_file *file, uint64_t offset, uint64_t size) {
+    int result = -EINTR;
+    while (result == -EINTR)
+        result = file->folder->ops->allocate(file->folder->ops, file->fd, offset, size);
+    return result < 0 ? fail_system(file->folder, file->name, "allocate", result) : OG_OK;
 }
 
 og_status og_file_sync(const og_file *file) {

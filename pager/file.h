@@ -46,6 +46,9 @@ void og_folder_close(og_folder *folder);
 og_status og_folder_sync(og_folder *folder);
 og_status og_folder_sync_parent(og_folder *folder);
 
+/* On the folder's disk; vast if it will not say. */
+uint64_t og_folder_free_bytes(og_folder *folder);
+
 og_status og_folder_list(og_folder *folder, og_name_visitor visit, void *context);
 og_status og_folder_rename(og_folder *folder, const char *from, const char *to);
 
@@ -78,6 +81,9 @@ og_status og_file_read(const og_file *file, void *data, size_t size, uint64_t of
 og_status og_file_write(const og_file *file, const void *data, size_t size, uint64_t offset);
 og_status og_file_truncate(const og_file *file, uint64_t size);
 
+/* Takes blocks from the disk, as a write would, and lengthens the file to hold them. */
+og_status og_file_allocate(const og_file *file, uint64_t offset, uint64_t size);
+
 /* Any failure is OG_IO, even for want of room: what the disk now holds is unknown. */
 og_status og_file_sync(const og_file *file);
 
@@ -88,6 +94,9 @@ og_status og_file_lock(const og_file *file, og_lock_kind kind, uint64_t start, u
  * OG_NOT_FOUND. */
 og_status og_file_find_lock(const og_file *file, uint64_t start, uint64_t length,
                             uint64_t *found_start);
+
+#define og_fail_full(folder)                                                                       \
+    og_fail(OG_FULL, "%s: the disk is full; free some disk space, or delete rows", (folder)->path)
 
 /* Reports damage: "PATH/NAME: <what>; <what to do>". */
 __attribute__((cold, format(printf, 3, 4))) void

@@ -44,6 +44,7 @@ struct og_file_ops {
     int (*remove)(const og_file_ops *ops, int folder, const char *name, bool is_folder);
     int (*list)(const og_file_ops *ops, int folder, og_name_visitor visit, void *context);
     int (*sync_folder)(const og_file_ops *ops, int folder);
+    int64_t (*free_bytes)(const og_file_ops *ops, int folder);
 
     void (*close)(const og_file_ops *ops, int fd);
     int64_t (*size)(const og_file_ops *ops, int fd);
@@ -52,6 +53,7 @@ struct og_file_ops {
     ssize_t (*write)(const og_file_ops *ops, int fd, const void *data, size_t size,
                      uint64_t offset);
     int (*truncate)(const og_file_ops *ops, int fd, uint64_t size);
+    int (*allocate)(const og_file_ops *ops, int fd, uint64_t offset, uint64_t size);
     int (*sync)(const og_file_ops *ops, int fd);
 
     /* Hints, which promise nothing. */

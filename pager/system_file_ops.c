@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static int checked(int result) {
@@ -73,6 +74,15 @@ static int system_sync_folder(const og_file_ops *ops, int folder) {
     return checked(fsync(folder));
 }
 
+static int64_t system_free_bytes(const og_file_ops *ops, int folder) {
+    (void)ops;
+    struct statvfs info;
+    if (fstatvfs(folder, &info) < 0)
+        return -errno;
+    /* A file system with no set size reports none. */
+    return info.f_blocks == 0 ? -ENOSYS : (int64_t)(info.f_bavail * info.f_frsize);
+}
+
 static void system_close(const og_file_ops *ops, int fd) {
     (void)ops;
     close(fd);
@@ -103,6 +113,11 @@ static ssize_t system_write(const og_file_ops *ops, int fd, const void *data, si
 static int system_truncate(const og_file_ops *ops, int fd, uint64_t size) {
     (void)ops;
     return checked(ftruncate(fd, (off_t)size));
+}
+
+static int system_allocate(const og_file_ops *ops, int fd, uint64_t offset, uint64_t size) {
+    (void)ops;
+    return -posix_fallocate(fd, (off_t)offset, (off_t)size);
 }
 
 static int system_sync(const og_file_ops *ops, int fd) {
@@ -167,11 +182,13 @@ const og_file_ops og_system_file_ops = {
     .remove = system_remove,
     .list = system_list,
     .sync_folder = system_sync_folder,
+    .free_bytes = system_free_bytes,
     .close = system_close,
     .size = system_size,
     .read = system_read,
     .write = system_write,
     .truncate = system_truncate,
+    .allocate = system_allocate,
     .sync = system_sync,
     .start_writeback = system_start_writeback,
     .expect_random_reads = system_expect_random_reads,

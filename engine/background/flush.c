@@ -2,6 +2,7 @@
 
 #include "engine/format.h"
 #include "engine/memory_shares.h"
+#include "engine/write/disk_reserve.h"
 #include "engine/write/install.h"
 #include "engine/write/new_runs.h"
 
@@ -13,6 +14,7 @@
 
 typedef struct flush_job {
     og_db *db;
+    og_view *view;
     og_new_runs runs;
     og_log next_log;    /* open if the job ends a log */
     uint32_t next_link; /* of the first record after that log */
@@ -29,8 +31,9 @@ static og_status edit_version(void *context, og_version *draft) {
     return og_new_runs_add_to(&job->runs, draft);
 }
 
-static og_status write_and_install(flush_job *job, const og_view *view) {
+static og_status write_and_install(flush_job *job) {
     og_db *db = job->db;
+    const og_view *view = job->view;
     OG_TRY(og_db_check_writable(db));
     const uint32_t oldest = view->memtable_count - 1;
     for (uint32_t i = oldest; i > 0; i--) {
@@ -47,6 +50,18 @@ static og_status write_and_install(flush_job *job, const og_view *view) {
     if (ends_log)
         OG_TRY(og_log_create(&job->next_log, &db->pager.folder, view->version->log.number + 2));
     return og_install(db, (og_change){edit_version, job, .flushed_memtables = oldest});
+}
+
+static og_status attempt_flush(void *context) {
+    flush_job *job = context;
+    job->view = og_snapshot_take(&job->db->view).view;
+    const og_status status = write_and_install(job);
+    og_new_runs_free(&job->runs);
+    if (status != OG_OK) {
+        og_view_unref(job->view);
+        og_log_close(&job->next_log);
+    }
+    return status;
 }
 
 static void replace_logs(og_db *db, og_log *next_log) {
@@ -81,19 +96,14 @@ bool og_flush_work(void *context) {
     if (!is_due)
         return false;
 
-    og_view *view = og_snapshot_take(&db->view).view;
     flush_job job = {.db = db};
-    const og_status status = write_and_install(&job, view);
-    og_new_runs_free(&job.runs);
+    const og_status status = og_reserve_lend(db, attempt_flush, &job);
     if (status == OG_OK) {
         atomic_fetch_add(&db->flush_count, 1);
         (void)og_worker_wake(&db->merger);
-        release_memtables(db, view);
+        release_memtables(db, job.view);
         if (job.next_log.file.folder)
             replace_logs(db, &job.next_log);
-    } else {
-        og_view_unref(view);
-        og_log_close(&job.next_log);
     }
 
     pthread_mutex_lock(&db->mutex);

@@ -1,7 +1,9 @@
 #include "engine/background/merge.h"
 
+#include "engine/background/merge_room.h"
 #include "engine/memory_shares.h"
 #include "engine/run/run_merge.h"
+#include "engine/write/disk_reserve.h"
 #include "engine/write/install.h"
 
 #include <stdlib.h>
@@ -17,6 +19,7 @@ typedef struct merge_job {
     uint32_t space_id;
     og_merge_plan plan; /* `count` follows the runs as the merge uses them up */
     bool may_be_cut_short;
+    bool is_cramped; /* it needs the room of the files that it uses up at once */
     og_run *const *runs;
     size_t run_count;
 } merge_job;
@@ -108,7 +111,9 @@ static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
         status = og_run_merge_step(&merge);
         if (status == OG_OK)
             status = install_runs(&job, merge.runs, merge.count);
-        if (status == OG_OK && may_pause && !merge.is_done)
+        if (job.is_cramped)
+            (void)og_obsolete_collect(db);
+        else if (status == OG_OK && may_pause && !merge.is_done)
             status = thin_piled_runs(&job);
     }
     og_run_merge_close(&merge);
@@ -146,34 +151,88 @@ static _Atomic uint64_t *waste_of(og_db *db, uint32_t space_id) {
     return space ? &space->wasted_ns : NULL;
 }
 
-/* Makes the merge, if any, that a goal asks of one space. */
-static og_status merge_space(og_db *db, uint32_t space_id, og_merge_goal goal, bool *merged) {
-    og_version *version = og_db_version(db);
-    const og_tree *tree = og_version_find(version, space_id);
-    _Atomic uint64_t *waste = tree && tree->run_count > 0 ? waste_of(db, space_id) : NULL;
-    const og_merge_terms terms = {
-        goal, waste ? atomic_load(waste) : 0, small_bytes(db),
-        og_scrap_bytes(og_file_target_bytes(&db->workshop, tree ? tree->bytes : 0))};
-    merge_job job = {.db = db, .space_id = space_id};
-    bool is_wanted = tree && og_merge_plan_for(tree, terms, &job.plan);
-    job.may_be_cut_short = is_wanted && job.plan.cost_bytes > terms.small_bytes;
-    if (is_wanted && atomic_load(&db->merger.is_stopping) && job.may_be_cut_short) {
-        is_wanted = tree->run_count >= OG_CROWDED_RUNS;
-        job.may_be_cut_short = false;
-        if (is_wanted)
-            job.plan = og_merge_plan_thinning(tree, tree->run_count);
-    }
-    if (!is_wanted) {
-        og_version_unref(version);
-        return OG_OK;
-    }
-    *merged = true;
-    const og_status status = carry_out(job, version, true);
+/* Takes the reference to `version`. OG_FULL if there is nothing to prune. */
+static og_status prune(merge_job job, og_version *version) {
+    const og_tree *tree = og_version_find(version, job.space_id);
+    const uint32_t count = tree->run_count;
+    og_run **runs = calloc(count, sizeof(og_run *));
+    bool has_pruned = false;
+    og_status status = runs ? og_tree_prune(tree, runs, &has_pruned) : og_fail_memory();
+    og_version_unref(version);
+    job.plan = (og_merge_plan){.count = count};
+    if (status == OG_OK)
+        status = has_pruned ? install_runs(&job, runs, count) : og_fail_full(&job.db->pager.folder);
+    for (uint32_t i = 0; runs && i < count; i++)
+        og_run_unref(runs[i]);
+    free(runs);
+    (void)og_obsolete_collect(job.db);
+    return status;
+}
+
+/* One space's turn to be merged. */
+typedef struct merge_turn {
+    og_db *db;
+    uint32_t space_id;
+    og_merge_goal goal;
+    bool has_merged;
+    bool is_unfinished; /* the disk had room for only part of what the goal asks */
+} merge_turn;
+
+static bool plan_job(merge_job *job, const og_tree *tree, og_merge_goal goal, uint64_t wasted_ns) {
+    og_db *db = job->db;
+    const og_merge_terms terms = {goal, wasted_ns, small_bytes(db),
+                                  og_scrap_bytes(og_file_target_bytes(&db->workshop, tree->bytes)),
+                                  atomic_load(&db->reserve.is_full)};
+    if (!og_merge_plan_for(tree, terms, &job->plan))
+        return false;
+    job->may_be_cut_short = job->plan.cost_bytes > terms.small_bytes;
+    if (!job->may_be_cut_short || !atomic_load(&db->merger.is_stopping))
+        return true;
+    if (tree->run_count < OG_CROWDED_RUNS)
+        return false;
+    job->may_be_cut_short = false;
+    job->plan = og_merge_plan_thinning(tree, tree->run_count);
+    return true;
+}
+
+/* Takes the reference to `version`. */
+static og_status carry_out_what_fits(merge_turn *turn, merge_job job, og_version *version) {
+    og_db *db = job.db;
+    const og_tree *tree = og_version_find(version, job.space_id);
+    const uint64_t free_bytes = og_disk_survey(db, version);
+    const uint32_t wanted = job.plan.count;
+    const bool fits =
+        og_merge_plan_fit(&job.plan, tree, og_file_target_bytes(&db->workshop, tree->bytes),
+                          free_bytes - og_min(free_bytes, OG_LAST_ROOM_BYTES));
+    turn->is_unfinished = !fits || job.plan.count < wanted;
+    job.is_cramped = job.plan.cost_bytes > free_bytes / 2;
+    const og_status status = fits ? carry_out(job, version, true) : prune(job, version);
     atomic_store(&db->merge_rows, 0);
     atomic_store(&db->merge_rows_done, 0);
-    if (waste && job.plan.repays_waste)
-        atomic_store(waste, 0);
-    return status == ABANDONED ? OG_OK : status;
+    return status;
+}
+
+/* Makes the merges, if any, that a goal asks of one space. */
+static og_status merge_space(void *context) {
+    merge_turn *turn = context;
+    og_db *db = turn->db;
+    do {
+        og_version *version = og_db_version(db);
+        const og_tree *tree = og_version_find(version, turn->space_id);
+        _Atomic uint64_t *waste = tree && tree->run_count > 0 ? waste_of(db, turn->space_id) : NULL;
+        merge_job job = {.db = db, .space_id = turn->space_id};
+        if (!tree || !plan_job(&job, tree, turn->goal, waste ? atomic_load(waste) : 0)) {
+            og_version_unref(version);
+            return OG_OK;
+        }
+        turn->has_merged = true;
+        const og_status status = carry_out_what_fits(turn, job, version);
+        if (waste && job.plan.repays_waste)
+            atomic_store(waste, 0);
+        if (status != OG_OK)
+            return status == ABANDONED ? OG_OK : status;
+    } while (turn->is_unfinished);
+    return OG_OK;
 }
 
 /* One space's failure does not keep the others from being merged. */
@@ -186,7 +245,9 @@ static og_status merge_all_spaces(og_db *db, og_merge_goal goal, bool *merged) {
         og_version_unref(version);
         if (space_id == UINT32_MAX)
             return og_failure_raise(&failure);
-        const og_status status = merge_space(db, space_id, goal, merged);
+        merge_turn turn = {.db = db, .space_id = space_id, .goal = goal};
+        const og_status status = og_reserve_lend(db, merge_space, &turn);
+        *merged |= turn.has_merged;
         if (status != OG_OK)
             og_failure_keep(&failure, status);
     }

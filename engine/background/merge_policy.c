@@ -84,11 +84,13 @@ static bool plan_cheap(const og_tree *tree, og_merge_terms terms, og_merge_plan 
     return false;
 }
 
-static uint64_t dead_bytes(const og_tree *tree) {
+uint64_t og_tree_dead_bytes(const og_tree *tree) {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < tree->run_count; i++) {
         const og_run *run = tree->runs[i];
         bytes += run->hiding_bytes + run->tombstones * (run->bytes / og_max(run->rows, 1));
+        if (run->has_floor) /* left by a merge that was cut short */
+            bytes += og_run_file_bytes(run->files[0]) / 2;
     }
     return bytes;
 }
@@ -120,7 +122,8 @@ bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan 
     *plan = plan_all(tree);
     if (terms.goal != OG_GOAL_DUE)
         return terms.goal == OG_GOAL_COMPACT || upper_bytes > tree->bytes / 4;
-    if (dead_bytes(tree) > plan->cost_bytes / 4 || is_repaid(terms.wasted_ns, plan->cost_bytes))
+    if (og_tree_dead_bytes(tree) > plan->cost_bytes / (terms.is_disk_full ? 64 : 4) ||
+        is_repaid(terms.wasted_ns, plan->cost_bytes))
         return true;
 
     *plan = (og_merge_plan){

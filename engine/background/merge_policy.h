@@ -20,6 +20,7 @@ typedef struct og_merge_terms {
     uint64_t wasted_ns;   /* by reads, on runs and rows that a merge would remove */
     uint64_t small_bytes; /* a merge of less is cheap enough to make for tidiness */
     uint64_t scrap_bytes; /* files of less are better rewritten than joined */
+    bool is_disk_full;
 } og_merge_terms;
 
 /* Neighbouring runs to merge. New runs arrive on top, so it counts from the bottom. */
@@ -29,6 +30,9 @@ typedef struct og_merge_plan {
     bool is_join; /* two runs that do not overlap, whose files need only be listed together */
     bool repays_waste;
 } og_merge_plan;
+
+/* An estimate of what merging all its runs would free. */
+uint64_t og_tree_dead_bytes(const og_tree *tree);
 
 /* False if nothing is to be merged. */
 bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan *plan);

@@ -7,6 +7,7 @@
 typedef struct og_workshop {
     og_pager *pager;
     _Atomic uint64_t next_file_number;
+    _Atomic uint64_t max_file_bytes; /* that suits the size of the disk, or 0 for any */
 } og_workshop;
 
 /* One flush or merge holds its input buffers, its output buffers, and the index and filter of the
@@ -27,7 +28,10 @@ static inline size_t og_job_guide_bytes(const og_workshop *workshop) {
 static inline uint64_t og_file_target_bytes(const og_workshop *workshop, uint64_t space_bytes) {
     const size_t limit = workshop->pager->budget.limit_bytes;
     const size_t file_count = og_min(limit / (64 * OG_KIB), 256);
-    return og_clamp(space_bytes / file_count, og_min(limit / 2, 64 * OG_MIB), 1024 * OG_MIB);
+    const uint64_t bytes =
+        og_clamp(space_bytes / file_count, og_min(limit / 2, 64 * OG_MIB), 1024 * OG_MIB);
+    const uint64_t max_bytes = atomic_load(&workshop->max_file_bytes);
+    return max_bytes > 0 ? og_min(bytes, max_bytes) : bytes;
 }
 
 /* A smaller file is rewritten by any merge that meets it, so that scraps get absorbed. */

@@ -4,6 +4,7 @@
 #include "engine/background/merge.h"
 #include "engine/background/upkeep.h"
 #include "engine/memory_shares.h"
+#include "engine/write/disk_reserve.h"
 #include "engine/write/new_runs.h"
 
 #include <time.h>
@@ -76,15 +77,77 @@ static og_status pace(og_db *db, size_t bytes) {
     return OG_OK;
 }
 
-static og_status log_and_apply(og_db *db, og_batch *batch) {
-    OG_TRY(pace(db, batch->totals.bytes));
-    if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) ||
-                    db->log.end > 2 * og_memtable_max_bytes(db)))
+static bool adds_rows(const og_batch *batch) {
+    og_decoder decoder = og_decoder_of(og_batch_writes(batch));
+    for (og_write write; og_batch_next(&decoder, &write);)
+        if (write.kind == OG_ROW_VALUE || write.kind == OG_ROW_LARGE)
+            return true;
+    return false;
+}
+
+/* Keeps F1 for a batch or, if that is NULL, for runs that are already written. Before it refuses
+ * anything, and before deletes use up the reserve, it sees what merging frees. */
+static og_status find_room(og_db *db, const og_batch *batch) {
+    const size_t bytes = batch ? batch->totals.bytes : 0;
+    uint64_t room = 0;
+    if (og_reserve_renew(db, bytes, &room) == OG_OK)
+        return OG_OK;
+    const bool only_deletes = batch && !adds_rows(batch);
+    if (only_deletes && db->log.end + bytes < room / 8)
+        return OG_OK;
+    (void)og_flush_all(db);
+    (void)og_merge_await(db, OG_GOAL_DUE);
+    OG_TRY(og_db_check_writable(db));
+    const og_status status = og_reserve_renew(db, bytes, &room);
+    /* The very last room is for range deletes, which can free whole files without a merge. */
+    return only_deletes && (batch->totals.rows == 0 || room > 2 * bytes + OG_LAST_ROOM_BYTES)
+               ? OG_OK
+               : status;
+}
+
+typedef struct appending {
+    og_log *log;
+    og_batch *batch;
+} appending;
+
+static og_status append(void *context) {
+    const appending *work = context;
+    return og_log_append(work->log, work->batch->record.data, work->batch->record.size);
+}
+
+static og_status append_to_log(og_db *db, og_batch *batch) {
+    appending work = {&db->log, batch};
+    const og_status status = append(&work);
+    return OG_LIKELY(status != OG_FULL) || adds_rows(batch) ? status
+                                                            : og_reserve_lend(db, append, &work);
+}
+
+static bool is_log_full(const og_db *db) {
+    return db->log.end >
+           og_min(2 * og_memtable_max_bytes(db),
+                  atomic_load_explicit(&db->workshop.max_file_bytes, memory_order_relaxed));
+}
+
+static og_status log_batch(og_db *db, og_batch *batch) {
+    if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) || is_log_full(db)))
         OG_TRY(og_freeze_memtable(db, &batch->totals));
     if (OG_UNLIKELY(og_budget_is_overdrawn(&db->pager.budget)))
         (void)og_flush_await(db); /* which frees a memtable, if one is frozen */
     OG_TRY(og_memtable_prepare(db->memtable, &batch->totals));
-    OG_TRY(og_log_append(&db->log, batch->record.data, batch->record.size));
+    return append_to_log(db, batch);
+}
+
+static og_status log_and_apply(og_db *db, og_batch *batch) {
+    OG_TRY(pace(db, batch->totals.bytes));
+    if (OG_UNLIKELY(!og_reserve_covers(db, batch->record.size)))
+        OG_TRY(find_room(db, batch));
+    og_status status = log_batch(db, batch);
+    if (OG_UNLIKELY(status ==
+                    OG_FULL)) { /* since the last look, a merge or another program took it */
+        OG_TRY(find_room(db, batch));
+        status = log_batch(db, batch);
+    }
+    OG_TRY(status);
     db->has_unmarked_log = true;
     if (!db->options.no_sync) {
         OG_TRY(og_sync_logs(db));
@@ -173,9 +236,12 @@ static og_status commit_through_log(og_db *db, og_write_set *writes, og_read_set
 og_status og_commit_change(og_db *db, og_change change) {
     OG_TRY(og_db_check_writable(db));
     OG_TRY(pace(db, 0));
+    OG_TRY(find_room(db, NULL));
     OG_TRY(og_flush_all(db));
     change.is_commit = true;
     OG_TRY(og_install(db, change));
+    uint64_t room_bytes = 0;
+    (void)og_reserve_renew(db, 0, &room_bytes);
     (void)og_worker_wake(&db->merger);
     return OG_OK;
 }

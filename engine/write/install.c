@@ -96,6 +96,8 @@ static og_view *publish(og_db *db, og_change change, installation *work) {
         end = &(*end)->next;
     *end = db->obsolete;
     db->obsolete = work->dropped;
+    db->has_installed = true;
+    atomic_store(&db->reserve.credit_bytes, 0); /* a merge may now need more */
     work->dropped = NULL;
     return replaced;
 }

@@ -87,7 +87,7 @@ static void check_names_each_damaged_file(void **state) {
     assert_prints(run("check", "db"), "db: ok\n");
 
     glob_t files;
-    require(glob("db/*", 0, NULL, &files) == 0);
+    require(glob("db/*.run", 0, NULL, &files) == 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         if (damage_if_large(files.gl_pathv[i]))
             assert_contains(run("check", "db").out, files.gl_pathv[i]);

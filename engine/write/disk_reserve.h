@@ -1,0 +1,39 @@
+/* Disk room that is held back, as a preallocated file. Making room in a store takes room first: a
+ * delete must be logged and flushed, and a merge writes a file before it frees one.
+ *
+ * F1: rows are added only while the reserve is whole. Deletes, flushes and merges may borrow it.
+ * F2: no file or log outgrows a 64th of the room that the store could ever have, so the reserve
+ *     stays a small part of that.
+ */
+#ifndef OG_ENGINE_WRITE_DISK_RESERVE_H
+#define OG_ENGINE_WRITE_DISK_RESERVE_H
+
+#include "engine/db.h"
+
+/* What a merge leaves free, for manifests and the deletes that come meanwhile. */
+#define OG_LAST_ROOM_BYTES (96 * OG_KIB)
+
+/* Whether so many more bytes may be logged without another look at the disk. Counts them if so. */
+static inline bool og_reserve_covers(og_db *db, size_t bytes) {
+    return atomic_fetch_sub_explicit(&db->reserve.credit_bytes, (int64_t)bytes,
+                                     memory_order_relaxed) >= (int64_t)bytes;
+}
+
+static inline void og_reserve_expire(og_db *db) {
+    atomic_store(&db->reserve.credit_bytes, 0);
+}
+
+/* Looks at the disk, which sets the limit of F2, and gives its free bytes. */
+uint64_t og_disk_survey(og_db *db, const og_version *version);
+
+/* Brings the reserve to its due size for a log that is about to grow by `incoming_bytes`, or gives
+ * OG_FULL. `*room_bytes` is what is free or reserved. Only under write_mutex. */
+og_status og_reserve_renew(og_db *db, size_t incoming_bytes, uint64_t *room_bytes);
+
+/* Does `work` and, if the disk is too full for it, does it again with the reserve's room. */
+og_status og_reserve_lend(og_db *db, og_status (*work)(void *context), void *context);
+
+/* The most that merging these neighbouring runs adds to the disk at any time. */
+uint64_t og_merge_need_bytes(og_run *const *runs, size_t count, uint64_t file_bytes);
+
+#endif
