@@ -1,0 +1,14 @@
+add_library(ogive_simulation STATIC aftermath.c allocator.c disk.c disk_ops.c ledger.c scheduler.c
+            survivor.c workload.c)
+target_link_libraries(ogive_simulation PUBLIC ogive_test_support ogive::static)
+
+# The linker hands these to scheduler.c and allocator.c, so the library needs no hooks for tests.
+foreach(function pthread_create pthread_join pthread_mutex_lock pthread_mutex_unlock
+        pthread_cond_wait pthread_cond_timedwait pthread_cond_signal pthread_cond_broadcast
+        nanosleep getentropy malloc calloc realloc aligned_alloc strdup free mmap64 munmap)
+  target_link_options(ogive_simulation PUBLIC LINKER:--wrap=${function})
+endforeach()
+
+foreach(subject fault full_disk missing_sync power_cut)
+  ogive_test(simulation_${subject}_test SOURCES ${subject}_test.c LIBRARIES ogive_simulation)
+endforeach()
