@@ -77,7 +77,7 @@ static og_segment measure(const og_gap *gaps, size_t count, unsigned shift, doub
 
 /* Roughly the width that these gaps would need as a segment of their own: that of their chord. */
 static unsigned width_alone(const og_gap *gaps, size_t count) {
-    if (count == 1)
+    if (count <= 1)
         return 0;
     unsigned shift = 63;
     for (size_t i = 1; i < count; i++)
