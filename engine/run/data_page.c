@@ -1,5 +1,23 @@
 #include "engine/run/data_page.h"
 
+/* Orders two rows of a page that have the same head. */
+static int compare_suffixes(const og_stored_row *a, const og_stored_row *b) {
+    if (a->tail.size == 0 || b->tail.size == 0)
+        return (a->suffix_bytes > b->suffix_bytes) - (a->suffix_bytes < b->suffix_bytes);
+    return og_key_compare(a->tail, b->tail);
+}
+
+/* Searches, cursors and the builders behind a merge all rely on the order of keys. */
+static bool is_in_order(const og_data_page *page, size_t slot, const og_stored_row *row) {
+    const uint32_t head = og_data_page_head(page, slot);
+    if (row->suffix_bytes < OG_HEAD_BYTES && head << 8 * row->suffix_bytes != 0)
+        return false;
+    if (slot == 0 || og_data_page_head(page, slot - 1) < head)
+        return true;
+    const og_stored_row before = og_data_page_row(page, slot - 1);
+    return og_data_page_head(page, slot - 1) == head && compare_suffixes(&before, row) < 0;
+}
+
 static bool is_valid(const uint8_t *bytes) {
     const size_t count = og_load_u16(bytes), prefix_bytes = og_load_u16(bytes + 2);
     size_t start = OG_DATA_HEADER_BYTES + prefix_bytes + count * (OG_HEAD_BYTES + OG_START_BYTES) +
@@ -23,6 +41,8 @@ static bool is_valid(const uint8_t *bytes) {
             (row.kind == OG_ROW_ERASED ||
              row.value.size != (row.kind == OG_ROW_LARGE ? OG_EXTENT_BYTES : 0)))
             return false;
+        if (!is_in_order(&page, slot, &row))
+            return false;
         start = end;
     }
     return true;
@@ -35,10 +55,9 @@ static int compare_tails(const og_data_page *page, uint32_t slot, og_slice key) 
     const og_stored_row row = og_data_page_row(page, slot);
     const size_t suffix_bytes = key.size - page->prefix.size;
     const size_t tail_bytes = og_tail_bytes(suffix_bytes);
-    if (tail_bytes == 0 || row.tail.size == 0)
-        return (row.suffix_bytes > suffix_bytes) - (row.suffix_bytes < suffix_bytes);
-    return og_key_compare(
-        row.tail, og_slice_of((const uint8_t *)key.data + key.size - tail_bytes, tail_bytes));
+    const uint8_t *tail = tail_bytes > 0 ? (const uint8_t *)key.data + key.size - tail_bytes : NULL;
+    return compare_suffixes(
+        &row, &(og_stored_row){.suffix_bytes = suffix_bytes, .tail = {tail, tail_bytes}});
 }
 
 uint32_t og_data_page_search(const og_data_page *page, og_slice key, bool *equal) {
