@@ -1,5 +1,6 @@
 #include "formats/dump_lines.h"
 
+#include "formats/text_check.h"
 #include "hex.h"
 #include "slice.h"
 #include "spelling.h"
@@ -16,9 +17,19 @@ static cli_status read_piece(dump_lines *lines) {
 
 cli_status dump_lines_next(dump_lines *lines) {
     CLI_TRY(read_piece(lines));
-    if (++lines->number == 1)
+    if (lines->number == 0) {
+        CLI_TRY(text_check_first_line(lines->in->name, lines->piece, true));
         (void)slice_take(&lines->piece.text, UTF8_BOM);
+    }
+    lines->number++;
     return CLI_OK;
+}
+
+cli_status dump_lines_check_short(const dump_lines *lines) {
+    if (lines->piece.end != LINE_GOES_ON)
+        return CLI_OK;
+    return cli_fail(CLI_USAGE, "%s is longer than any line but a key or value can be",
+                    escape_quote(lines->piece.text).text);
 }
 
 cli_status dump_lines_check_whole(const dump_lines *lines) {
@@ -60,7 +71,7 @@ cli_status dump_lines_decode(dump_lines *lines, og_slice text, dump_decoder deco
 }
 
 cli_status dump_lines_place(const dump_lines *lines, cli_status status) {
-    if (status != CLI_USAGE)
+    if (status != CLI_USAGE || lines->number == 0)
         return status;
     return cli_fail(status, "%s: line %" PRIu64 ": %s", lines->in->name, lines->number,
                     failure_message());

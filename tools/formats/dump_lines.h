@@ -13,12 +13,15 @@ typedef struct dump_lines {
     size_t cut_bytes; /* 1 if there was such a CR */
 } dump_lines;
 
-/* Moves to the next line's first piece. */
+/* Moves to the next line's first piece. Refuses a file that is no plain text. */
 cli_status dump_lines_next(dump_lines *lines);
 
 static inline bool dump_lines_ended(const dump_lines *lines) {
     return lines->piece.end == LINE_FILE_END && lines->piece.text.size == 0;
 }
+
+/* For a line that is read as one piece: its rest must not pass for the next line. */
+cli_status dump_lines_check_short(const dump_lines *lines);
 
 /* Refuses a line that the input ends in, since half of a value in hex is still hex. */
 cli_status dump_lines_check_whole(const dump_lines *lines);

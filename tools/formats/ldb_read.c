@@ -24,6 +24,7 @@ bool ldb_claims_line(og_slice line) {
 }
 
 static cli_status check_count(ldb_reader *reader, og_slice text) {
+    CLI_TRY(dump_lines_check_short(&reader->lines));
     uint64_t count;
     if (!decimal_parse(text, &count))
         return cli_fail(CLI_USAGE, "%s is not a count of keys", escape_quote(text).text);
@@ -74,8 +75,9 @@ static cli_status read_lines(ldb_reader *reader, bool is_scan) {
         og_slice line = reader->lines.piece.text;
         if (slice_take(&line, LDB_COUNT_LABEL))
             CLI_TRY(check_count(reader, line));
-        else if (!slice_is_blank(line))
-            CLI_TRY(take_row(reader, line));
+        else
+            CLI_TRY(slice_is_blank(line) ? dump_lines_check_short(&reader->lines)
+                                         : take_row(reader, line));
     }
     if (reader->uncounted_rows == 0 || !reader->could_be_dump)
         return CLI_OK;

@@ -113,6 +113,7 @@ static cli_status read_header(mdb_reader *reader) {
         CLI_TRY(next_line_until(reader, "HEADER=END", &ended));
         if (ended)
             break;
+        CLI_TRY(dump_lines_check_short(&reader->lines));
         CLI_TRY(take_setting(header, reader->lines.piece.text));
     }
     if (header->has_duplicates)
@@ -167,6 +168,7 @@ static cli_status read_sections(mdb_reader *reader) {
             return seen_section ? CLI_OK
                                 : cli_fail(CLI_USAGE, "the input ends before VERSION=3, so it is "
                                                       "empty or truncated");
+        CLI_TRY(dump_lines_check_short(&reader->lines));
         if (slice_is_blank(reader->lines.piece.text))
             continue;
         CLI_TRY(read_header(reader));
