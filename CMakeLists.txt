@@ -6,6 +6,7 @@ option(OGIVE_BUILD_TOOLS "Build the ogive command" ${PROJECT_IS_TOP_LEVEL})
 option(OGIVE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OGIVE_BUILD_BENCH "Build the benchmark" OFF)
 option(OGIVE_WERROR "Treat compiler warnings as errors" OFF)
+option(OGIVE_FUZZ "Instrument for libFuzzer and link its targets; see scripts/fuzz" OFF)
 set(OGIVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -28,6 +29,10 @@ if(OGIVE_SANITIZE)
   add_compile_options(-fsanitize=${OGIVE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${OGIVE_SANITIZE})
+endif()
+if(OGIVE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link
+                      -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt)
 endif()
 
 find_package(Threads REQUIRED)

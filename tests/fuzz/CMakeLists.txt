@@ -1,0 +1,32 @@
+add_library(ogive_fuzz_support STATIC sample_store.c store_trial.c target.c)
+target_link_libraries(ogive_fuzz_support PUBLIC ogive_test_support ogive::static)
+add_library(ogive_fuzz_entry OBJECT entry.c)
+target_link_libraries(ogive_fuzz_entry PUBLIC ogive_fuzz_support)
+
+# Without OGIVE_FUZZ a target is compiled but not linked, so that any compiler keeps it from rotting.
+add_custom_target(fuzzers)
+function(ogive_fuzzer name)
+  if(OGIVE_FUZZ)
+    add_executable(${name}_fuzz ${name}_fuzz.c ${ARGN})
+    # Before clang 18, ASan may fail to start a position-independent program on a newer kernel.
+    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer -no-pie)
+  else()
+    add_library(${name}_fuzz OBJECT ${name}_fuzz.c)
+  endif()
+  target_link_libraries(${name}_fuzz PRIVATE ogive_fuzz_entry)
+  add_dependencies(fuzzers ${name}_fuzz)
+endfunction()
+
+ogive_fuzzer(data_page)
+ogive_fuzzer(index_page ../index/pgm/built_index.c)
+ogive_fuzzer(filter_page ../index/filter/built_filter.c)
+ogive_fuzzer(run_file)
+ogive_fuzzer(manifest)
+ogive_fuzzer(log)
+if(OGIVE_BUILD_TOOLS)
+  ogive_fuzzer(input)
+  target_link_libraries(input_fuzz PRIVATE ogive_command_parts)
+  ogive_test(fuzz_odd_dumps_test SOURCES odd_dumps_test.c LIBRARIES ogive_command_test_support)
+endif()
+
+ogive_test(fuzz_forged_test SOURCES forged_test.c LIBRARIES ogive_fuzz_support)

@@ -1,6 +1,6 @@
 #include "tests/index/filter/built_filter.h"
 
-#include "index/filter/filter_page.h"
+#include "index/filter/model.h"
 #include "index/key.h"
 #include "index/pgm/pgm.h"
 #include "pager/buffer.h"
@@ -45,6 +45,31 @@ bool built_filter_passes(const built_filter *filter, og_slice key) {
     const bool passes = og_filter_page_may_contain(page, key, hash);
     require(passes == og_filter_page_may_contain_portably(page, key, hash));
     return passes;
+}
+
+static void probe(const uint8_t *page, uint64_t id, test_random *random) {
+    uint8_t bytes[8];
+    og_store_be64(bytes, id);
+    const og_slice key = og_slice_of(bytes, sizeof bytes);
+    const uint64_t hash = test_random_next(random);
+    require(og_filter_page_may_contain(page, key, hash) ==
+            og_filter_page_may_contain_portably(page, key, hash));
+}
+
+void filter_page_probe_everywhere(const uint8_t *page, test_random *random) {
+    const og_filter_model model = og_filter_model_read(page);
+    for (int i = 0; i < 60; i++) {
+        uint64_t id = test_random_next(random);
+        if (model.segments > 0) {
+            const size_t chosen = test_random_below(random, model.segments);
+            const og_filter_model_entry entry = og_filter_model_entry_read(page, model, chosen);
+            const uint64_t unit = og_filter_segment_read(page + entry.body_at, entry.code).unit;
+            id = og_load_u64(page + OG_FILTER_MODEL_BASE_AT) +
+                 og_load_narrow(page + og_filter_model_start_at(model, chosen), model.start_bytes) +
+                 unit * (id >> (47 + test_random_below(random, 17)));
+        }
+        probe(page, id, random);
+    }
 }
 
 double built_filter_bits_per_key(const built_filter *filter) {

@@ -21,6 +21,10 @@ void built_filter_free(built_filter *filter);
 /* Checks that the fast and the portable probe agree. */
 bool built_filter_passes(const built_filter *filter, og_slice key);
 
+/* The same for any valid page. Aims at the segments that the page claims to have, since random keys
+ * would miss them all. */
+void filter_page_probe_everywhere(const uint8_t *page, test_random *random);
+
 /* In whole pages, with the directory. */
 double built_filter_bits_per_key(const built_filter *filter);
 

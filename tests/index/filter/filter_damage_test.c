@@ -1,35 +1,8 @@
 /* Pages that pass their checksum but hold anything. Each is probed in an allocation of its own, so
  * that AddressSanitizer sees a read outside it. */
 #include "index/filter/model.h"
-#include "index/key.h"
 #include "tests/index/filter/built_filter.h"
 #include "tests/support/test.h"
-
-static void probe(const uint8_t *page, uint64_t id, test_random *random) {
-    uint8_t bytes[8];
-    og_store_be64(bytes, id);
-    const og_slice key = og_slice_of(bytes, sizeof bytes);
-    const uint64_t hash = test_random_next(random);
-    require(og_filter_page_may_contain(page, key, hash) ==
-            og_filter_page_may_contain_portably(page, key, hash));
-}
-
-/* Aims at the segments that the page claims to have, since random keys would miss them all. */
-static void probe_everywhere(const uint8_t *page, test_random *random) {
-    const og_filter_model model = og_filter_model_read(page);
-    for (int i = 0; i < 60; i++) {
-        uint64_t id = test_random_next(random);
-        if (model.segments > 0) {
-            const size_t chosen = test_random_below(random, model.segments);
-            const og_filter_model_entry entry = og_filter_model_entry_read(page, model, chosen);
-            const uint64_t unit = og_filter_segment_read(page + entry.body_at, entry.code).unit;
-            id = og_load_u64(page + OG_FILTER_MODEL_BASE_AT) +
-                 og_load_narrow(page + og_filter_model_start_at(model, chosen), model.start_bytes) +
-                 unit * (id >> (47 + test_random_below(random, 17)));
-        }
-        probe(page, id, random);
-    }
-}
 
 /* Changes a byte, most often one that says where or how long something is. */
 static void mutate(uint8_t *page, const uint8_t *original, test_random *random) {
@@ -70,7 +43,7 @@ static void a_mutated_page_is_refused_or_safe_to_probe(void **state) {
             mutate(page, original, &random);
         if (og_filter_page_is_valid(page)) {
             accepted++;
-            probe_everywhere(page, &random);
+            filter_page_probe_everywhere(page, &random);
         }
     }
     assert_in_range(accepted, ROUNDS / 10, ROUNDS - ROUNDS / 10);
@@ -101,7 +74,7 @@ static void noise_that_ends_with_the_payload_is_safe_to_probe(void **state) {
             og_store_u16(page + body_at + excess, (uint16_t)segment.symbols);
             require(og_filter_page_is_valid(page) == (excess == 0));
         }
-        probe_everywhere(page, &random);
+        filter_page_probe_everywhere(page, &random);
     }
     free(page);
 }

@@ -1,0 +1,69 @@
+/* Forgeries of the kinds that the fuzz targets have caught out. */
+#include "engine/run/data_page.h"
+#include "tests/fuzz/store_trial.h"
+#include "tests/support/scratch.h"
+
+static const sample_file *run_file = sample.files;
+static uint8_t page[OG_PAGE_BYTES];
+
+static int build_sample(void **state) {
+    require(scratch_enter(state) == 0);
+    test_random random = test_random_new(1);
+    sample_store_build(false, &random);
+    while (run_file->kind != OG_KIND_RUN)
+        run_file++;
+    require(run_file->index.first > 3);
+    return 0;
+}
+
+static og_data_page copy_page(uint32_t number) {
+    memcpy(page, (const uint8_t *)run_file->bytes.data + number * OG_PAGE_BYTES, OG_PAGE_BYTES);
+    require(og_data_page_type.is_valid(page));
+    return og_data_page_of(page);
+}
+
+static void set_head(const og_data_page *layout, size_t slot, uint32_t head) {
+    og_store_u32(page + (layout->heads - page) + slot * OG_HEAD_BYTES, head);
+}
+
+static void a_page_whose_keys_do_not_rise_is_refused(void **state) {
+    (void)state;
+    const og_data_page layout = copy_page(1);
+    set_head(&layout, 0, og_data_page_head(&layout, 2) & 0xFFFF0000);
+    assert_false(og_data_page_type.is_valid(page));
+
+    /* Rows 0 and 3 have suffixes of one size, so with one head they are one key. */
+    copy_page(1);
+    for (size_t slot = 1; slot <= 3; slot++)
+        set_head(&layout, slot, og_data_page_head(&layout, 0));
+    assert_false(og_data_page_type.is_valid(page));
+}
+
+static void a_head_with_bytes_past_its_key_is_refused(void **state) {
+    (void)state;
+    const og_data_page layout = copy_page(1);
+    require(og_data_page_row(&layout, 0).suffix_bytes < OG_HEAD_BYTES);
+    set_head(&layout, 0, og_data_page_head(&layout, 0) + 1);
+    assert_false(og_data_page_type.is_valid(page));
+}
+
+static void a_page_in_the_place_of_another_never_turns_a_walk_back(void **state) {
+    (void)state;
+    for (uint32_t from = 1; from < run_file->index.first; from++) {
+        for (uint32_t to = 1; to < run_file->index.first; to++) {
+            sample_store_restore();
+            copy_page(from);
+            sample_store_forge(run_file, to, page);
+            assert_int_equal(store_trial_run(false), from == to);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_page_whose_keys_do_not_rise_is_refused),
+        cmocka_unit_test(a_head_with_bytes_past_its_key_is_refused),
+        cmocka_unit_test(a_page_in_the_place_of_another_never_turns_a_walk_back),
+    };
+    return cmocka_run_group_tests(tests, build_sample, scratch_leave);
+}
