@@ -131,8 +131,8 @@ static void stretch(og_slice text, reading how, test_random *random) {
     const bool reads_few = read_stretched(text, at, 8 + zeros % 2, how, &few);
     if (read_stretched(text, at, zeros, how, &many))
         require(reads_few && few == many);
-    else
-        require(!reads_few || strstr(failure_message(), "longer than"));
+    else if (reads_few && !strstr(failure_message(), "longer than"))
+        fail_msg("%s", failure_message());
 }
 
 static void escape_and_unescape(og_slice bytes, size_t room_bytes) {

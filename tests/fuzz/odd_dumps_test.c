@@ -20,6 +20,12 @@ static void the_rest_of_a_long_line_is_not_taken_for_the_next(void **state) {
                  2, "is longer than any line");
 }
 
+static void half_of_a_crlf_at_the_end_of_a_block_is_not_blamed(void **state) {
+    (void)state;
+    assert_fails(shell("printf 'a\\r\\n%0262143d\\r\\n' 0 >f; ogive load db f"), 2,
+                 "longer than the limit of 2048");
+}
+
 static void a_dump_that_is_no_plain_text_is_named_for_what_it_is(void **state) {
     (void)state;
     assert_fails(load_fed("0x61 ==> 0x31\rKeys in range: 1\r", "db"), 2, "(CR) alone");
@@ -30,6 +36,7 @@ static void a_dump_that_is_no_plain_text_is_named_for_what_it_is(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_rest_of_a_long_line_is_not_taken_for_the_next),
+        scratch_test(half_of_a_crlf_at_the_end_of_a_block_is_not_blamed),
         scratch_test(a_dump_that_is_no_plain_text_is_named_for_what_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,11 +31,11 @@ static sample_page pages[MAX_PAGES];
 static size_t page_count;
 
 static void find_spots(sample_page *page) {
-    for (uint16_t at = 0; at < OG_PAGE_PAYLOAD_BYTES; at++) {
+    for (size_t at = 0; at < OG_PAGE_PAYLOAD_BYTES; at++) {
         const uint8_t *around = page->original + at;
         if (at < SPOT_MARGIN ||
             memcmp(around - SPOT_MARGIN, around - SPOT_MARGIN + 1, 2 * (size_t)SPOT_MARGIN) != 0)
-            page->spots[page->spot_count++] = at;
+            page->spots[page->spot_count++] = (uint16_t)at;
     }
 }
 

@@ -86,6 +86,8 @@ static cli_status gather_value(tsv_reader *reader, og_slice text, og_slice *valu
 
 static cli_status parse_long_line(tsv_reader *reader, og_slice *key, og_slice *value) {
     const og_slice line = reader->piece.text;
+    if (!slice_contains(line, '\t'))
+        return spelling_refuse_long_key(line);
     og_slice text;
     CLI_TRY(parse_key(reader, line, key, &text));
     /* The next piece overwrites the block. */
