@@ -9,6 +9,6 @@ foreach(function pthread_create pthread_join pthread_mutex_lock pthread_mutex_un
   target_link_options(ogive_simulation PUBLIC LINKER:--wrap=${function})
 endforeach()
 
-foreach(subject fault full_disk missing_sync power_cut)
+foreach(subject fault full_disk group_commit missing_sync power_cut)
   ogive_test(simulation_${subject}_test SOURCES ${subject}_test.c LIBRARIES ogive_simulation)
 endforeach()

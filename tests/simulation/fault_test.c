@@ -7,13 +7,15 @@
 #include <errno.h>
 #include <inttypes.h>
 
-/* Creation, commits, a log that fills, merges, a reopening with a replay, and each kind of copy. */
-#define SCRIPT "onpPPPpdsopbfAkcpx"
+/* The first has creation, commits, a log that fills, merges, a reopening with a replay, and links.
+ * The second has a value too large for the log, an external sort, copies and a drop. */
+static const char *const scripts[] = {"onpPPPpdsopbfAKcpx", "opvBaknnpx"};
 
 /* Without its files: the manifest and its copy, two logs, the lock and the reserve. */
 #define FIXED_FILES 6
 
 typedef struct trial {
+    const char *script;
     sim_fault fault;
     og_status expected; /* of a call that it fails; OG_OK if none may */
     sim_workload *work;
@@ -67,7 +69,7 @@ static bool run_trial(trial *test, uint64_t seed, bool no_sync) {
     sim_fault *fault = &work->disk->fault;
     *fault = test->fault;
     allocator_obey(fault);
-    for (const char *step = SCRIPT; *step; step++)
+    for (const char *step = test->script; *step; step++)
         take_step(test, *step);
     allocator_obey(NULL);
     const bool has_struck = fault->strike_count > 0;
@@ -88,13 +90,17 @@ static bool run_trial(trial *test, uint64_t seed, bool no_sync) {
 static void fail_each(unsigned calls, int error, bool persists, og_status expected) {
     test_random random = test_random_new(calls + 100 * (uint64_t)error + persists);
     const uint64_t seed = test_random_next(&random);
-    trial test = {{.calls = calls, .error = error, .persists = persists}, .expected = expected};
-    while (run_trial(&test, seed, persists ^ (error == ENOSPC)))
-        test.fault.spared_count++;
-    print_message("%" PRIu64 " faults, %" PRIu64 " failed calls\n", test.fault.spared_count,
-                  test.failure_count);
-    assert_true(test.fault.spared_count > 20);
-    assert_int_equal(test.failure_count > 0, expected != OG_OK);
+    for (size_t i = 0; i < 2; i++) {
+        trial test = {scripts[i],
+                      {.calls = calls, .error = error, .persists = persists},
+                      .expected = expected};
+        while (run_trial(&test, seed, (i == 0) == persists))
+            test.fault.spared_count++;
+        print_message("%" PRIu64 " faults, %" PRIu64 " failed calls\n", test.fault.spared_count,
+                      test.failure_count);
+        assert_true(test.fault.spared_count > 20);
+        assert_int_equal(test.failure_count > 0, expected != OG_OK);
+    }
 }
 
 #define FAULT_TEST(name, calls, error, expected)                                                   \
