@@ -22,6 +22,7 @@ ogive_layer(ogive_engine
   memtable/key_sort.c
   memtable/memtable.c
   memtable/memtable_order.c
+  memtable/memtable_paging.c
   memtable/memtable_source.c
   open.c
   options.c

@@ -123,7 +123,8 @@ static og_status write_memtable(og_bulk *bulk) {
 static og_status apply_pending(og_bulk *bulk) {
     og_batch *batch = &bulk->pending.batch;
     size_t expected_keys = 0;
-    if (bulk->memtable && !og_memtable_has_room(bulk->memtable, &batch->totals)) {
+    if (bulk->memtable && (!og_memtable_has_room(bulk->memtable, &batch->totals) ||
+                           og_bulk_is_crowded_out(bulk->db, og_memtable_bytes(bulk->memtable)))) {
         expected_keys = atomic_load(&bulk->memtable->key_count);
         OG_TRY(write_memtable(bulk));
     }
@@ -208,6 +209,7 @@ og_status og_bulk_begin(og_db *db, og_bulk **bulk) {
     made->db = db;
     og_write_set_init(&made->pending, &db->workshop);
     atomic_fetch_add(&db->open_count, 1);
+    atomic_fetch_add(&db->pager.budget.load_count, 1);
     const og_status status = add_space(made, "");
     if (status == OG_OK)
         *bulk = made;
@@ -286,6 +288,7 @@ static og_status end(og_bulk *bulk, bool is_committed) {
     }
     og_buffer_free(&bulk->spaces);
     free(bulk);
+    atomic_fetch_sub(&db->pager.budget.load_count, 1);
     atomic_fetch_sub(&db->open_count, 1);
     if (owns_db && !is_committed)
         og_close_and_remove(db);

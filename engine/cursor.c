@@ -1,6 +1,7 @@
 /* Cursors. A cursor travels in legs: a seek to its anchor, then steps in one direction. Turning
  * round, or finding that its transaction has written, starts a new leg at the current row. */
 #include "engine/background/upkeep.h"
+#include "engine/memory_shares.h"
 #include "engine/memtable/memtable_source.h"
 #include "engine/run/value_file.h"
 #include "engine/txn.h"
@@ -28,6 +29,7 @@ struct og_cursor {
     og_space *space;
     og_txn *writer;       /* its transaction, if that can write */
     size_t written_bytes; /* by that, when the sources were made */
+    size_t pinned_bytes;  /* in the budget's count */
     og_txn *txn;
     og_txn_guest guest;
     og_snapshot snapshot;
@@ -66,6 +68,7 @@ static void end_leg(og_cursor *cursor) {
 static void drop_sources(og_cursor *cursor) {
     report_waste(cursor, 0);
     og_merger_close(&cursor->merger);
+    og_cursor_share_release(cursor->space->db, &cursor->pinned_bytes);
     cursor->has_sources = false;
 }
 
@@ -85,6 +88,8 @@ static og_status make_sources(og_cursor *cursor) {
                                        &cursor->merger));
     }
     OG_TRY(og_snapshot_add_sources(cursor->snapshot, cursor->space->id, &cursor->merger));
+    const og_tree *tree = og_version_tree(cursor->snapshot.view->version, cursor->space->id);
+    OG_TRY(og_cursor_share_claim(cursor->space->db, tree, &cursor->pinned_bytes));
     cursor->has_sources = true;
     return OG_OK;
 }
@@ -116,6 +121,7 @@ static og_status start_leg(og_cursor *cursor, og_target target) {
     cursor->has_leg = true;
     cursor->has_large_value = false;
     og_status status = make_sources(cursor);
+    og_snapshot_admit(cursor->space->db, cursor->snapshot);
     if (status == OG_OK)
         status = og_merger_seek(&cursor->merger, cursor->leg);
     if (cursor->merger.count > 1)

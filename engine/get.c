@@ -1,6 +1,7 @@
 /* og_get() and og_get_many(). While its pages are cached, a get takes no lock, allocates nothing
  * and writes to no memory that another thread reads. */
 #include "engine/background/upkeep.h"
+#include "engine/memory_shares.h"
 #include "engine/read/find.h"
 #include "engine/txn.h"
 #include "pager/epoch.h"
@@ -59,6 +60,8 @@ og_status og_get(og_space *space, og_txn *txn, og_slice key, og_buffer *value) {
     og_db *db = space->db;
     og_lookup lookup;
     og_lookup_init(&lookup, key, value, expects_absence());
+    if (txn)
+        og_snapshot_admit(db, txn->reads.snapshot);
     if (OG_UNLIKELY(txn && txn->mode == OG_WRITE))
         OG_TRY(ask_txn(txn, space->id, &lookup));
 
@@ -111,6 +114,7 @@ og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t
         return result;
     }
     const og_snapshot snapshot = txn ? txn->reads.snapshot : og_snapshot_take(&space->db->view);
+    og_snapshot_admit(space->db, snapshot);
     for (size_t done = 0; done < count; done += OG_FETCH_PAGES) {
         og_lookup lookups[OG_FETCH_PAGES];
         const size_t batch = og_min(count - done, OG_FETCH_PAGES);

@@ -50,8 +50,16 @@ static void add_logs_and_manifest(og_stats *stats, og_folder *folder, const og_v
     for (uint64_t i = 0; i < 2; i++)
         add_size_of(stats, folder, og_file_name_of(OG_KIND_LOG, version->log.number + i).text,
                     OG_FILE_READ);
-    /* Opened as for pages, which also finds out whether the file system takes direct I/O. */
-    add_size_of(stats, folder, OG_MANIFEST_NAME, OG_FILE_READ_PAGES);
+    add_size_of(stats, folder, OG_MANIFEST_NAME, OG_FILE_READ);
+}
+
+/* Only opening a file as for pages finds out whether the file system takes direct I/O. */
+static bool has_direct_io(og_folder *folder) {
+    og_file file;
+    if (atomic_load(&folder->direct_io) &&
+        og_file_open(&file, folder, OG_MANIFEST_NAME, OG_FILE_READ_PAGES) == OG_OK)
+        og_file_close(&file);
+    return atomic_load(&folder->direct_io);
 }
 
 static void add_handle(og_stats *stats, og_db *db, const og_view *view) {
@@ -63,7 +71,7 @@ static void add_handle(og_stats *stats, og_db *db, const og_view *view) {
         stats->memtable_bytes += og_memtable_bytes(view->memtables[i]);
     stats->page_cache_bytes = atomic_load(&pager->cache.held_bytes);
     stats->row_cache_bytes = atomic_load(&db->rows.held_bytes);
-    stats->direct_io = atomic_load(&pager->folder.direct_io);
+    stats->direct_io = has_direct_io(&pager->folder);
     stats->io_uring = og_pager_has_queues(pager);
     stats->read_requests = atomic_load(&counters->read_requests);
     stats->read_bytes = atomic_load(&counters->read_bytes);

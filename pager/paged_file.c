@@ -4,6 +4,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* A pager may always have this share of its limit, however many descriptors the others hold. */
+#define ASSURED_SHARE 4
+
+/* The process has one limit, so its handles and backups keep one count. */
+static _Atomic size_t all_open_files;
+
+static void close_descriptor(og_paged_file *file) {
+    if (file->file.folder)
+        atomic_fetch_sub(&all_open_files, 1);
+    og_file_close(&file->file);
+}
+
 void og_paged_file_init(og_paged_file *file, og_pager *pager, const char *name, uint64_t id,
                         uint32_t page_count) {
     og_paged_file_init_packed(file, pager, name, id, page_count, (og_packing){0});
@@ -24,7 +36,7 @@ void og_paged_file_destroy(og_paged_file *file) {
     if (file->file.folder)
         og_lru_remove(&pager->open_files, &file->link);
     pthread_mutex_unlock(&pager->mutex);
-    og_file_close(&file->file);
+    close_descriptor(file);
     if (file->was_opened)
         og_page_cache_forget(&pager->cache, file->first_page_id,
                              file->page_count + file->packing.page_count);
@@ -36,40 +48,57 @@ static bool is_unused(og_lru_link *link) {
     return OG_CONTAINER_OF(link, og_paged_file, link)->users == 0;
 }
 
-static og_status open_descriptor(og_paged_file *file, bool may_pass_limit) {
-    og_pager *pager = file->pager;
-    while (pager->open_files.count >= pager->open_file_limit) {
+static bool has_descriptor_to_spare(const og_pager *pager) {
+    return pager->open_files.count < og_divide_up(pager->open_file_limit, ASSURED_SHARE) ||
+           atomic_load(&all_open_files) < pager->open_file_limit;
+}
+
+/* False if all the descriptors that the pager may have are in use. */
+static bool make_room(og_pager *pager) {
+    while (!has_descriptor_to_spare(pager)) {
         og_lru_link *victim = og_lru_evict(&pager->open_files, is_unused);
-        if (!victim && !may_pass_limit)
-            return OG_BUSY;
         if (!victim)
-            break;
-        og_file_close(&OG_CONTAINER_OF(victim, og_paged_file, link)->file);
+            return false;
+        close_descriptor(OG_CONTAINER_OF(victim, og_paged_file, link));
     }
+    return true;
+}
+
+static og_status open_descriptor(og_paged_file *file) {
+    og_pager *pager = file->pager;
     const og_status status =
         og_file_open(&file->file, &pager->folder, file->name, OG_FILE_READ_PAGES);
     if (status == OG_NOT_FOUND)
         return og_fail_damage(&pager->folder, file->name, "the file is missing");
     OG_TRY(status);
     og_lru_add(&pager->open_files, &file->link);
+    atomic_fetch_add(&all_open_files, 1);
     file->was_opened = true;
     return OG_OK;
 }
 
-static og_status acquire(og_paged_file *file, bool may_pass_limit) {
-    pthread_mutex_lock(&file->pager->mutex);
-    const og_status status = file->file.folder ? OG_OK : open_descriptor(file, may_pass_limit);
+/* Only a thread that holds no descriptor may wait for one. Any other gets OG_BUSY. */
+static og_status acquire(og_paged_file *file, bool may_wait) {
+    og_pager *pager = file->pager;
+    pthread_mutex_lock(&pager->mutex);
+    bool is_crowded = false;
+    while ((is_crowded = !file->file.folder && !make_room(pager)) && may_wait)
+        pthread_cond_wait(&pager->descriptor_released, &pager->mutex);
+    const og_status status = is_crowded          ? OG_BUSY
+                             : file->file.folder ? OG_OK
+                                                 : open_descriptor(file);
     if (status == OG_OK) {
         file->users++;
         og_lru_touch(&file->link);
     }
-    pthread_mutex_unlock(&file->pager->mutex);
+    pthread_mutex_unlock(&pager->mutex);
     return status;
 }
 
 static void release(og_paged_file *file) {
     pthread_mutex_lock(&file->pager->mutex);
-    file->users--;
+    if (--file->users == 0)
+        pthread_cond_signal(&file->pager->descriptor_released);
     pthread_mutex_unlock(&file->pager->mutex);
 }
 

@@ -12,7 +12,10 @@ static size_t descriptor_share(void) {
 
 og_status og_pager_open(og_pager *pager, const og_file_ops *ops, const char *path, bool create,
                         size_t memory_bytes) {
-    *pager = (og_pager){.budget.limit_bytes = memory_bytes, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *pager = (og_pager){
+        .budget = {.limit_bytes = memory_bytes, .mapping_mutex = PTHREAD_MUTEX_INITIALIZER},
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .descriptor_released = PTHREAD_COND_INITIALIZER};
     pager->open_file_limit = descriptor_share();
     pager->queue_limit = og_min(pager->open_file_limit / 4, OG_MAX_READ_QUEUES);
     OG_TRY(og_page_cache_init(&pager->cache, &pager->budget));
@@ -22,10 +25,14 @@ og_status og_pager_open(og_pager *pager, const og_file_ops *ops, const char *pat
     return status;
 }
 
-void og_pager_close(og_pager *pager) {
+static void close_idle_queues(og_pager *pager) {
     const og_file_ops *ops = pager->folder.ops;
-    while (pager->idle_queue_count > 0)
+    for (; pager->idle_queue_count > 0; pager->queue_count--)
         ops->queue_close(ops, pager->idle_queues[--pager->idle_queue_count]);
+}
+
+void og_pager_close(og_pager *pager) {
+    close_idle_queues(pager);
     og_page_cache_destroy(&pager->cache);
     og_folder_close(&pager->folder);
 }
@@ -50,13 +57,10 @@ static void *take_queue(og_pager *pager) {
 
 static void return_queue(og_pager *pager, void *queue, int result) {
     pthread_mutex_lock(&pager->mutex);
-    if (result == 0) {
-        pager->idle_queues[pager->idle_queue_count++] = queue;
-    } else {
-        pager->folder.ops->queue_close(pager->folder.ops, queue);
-        pager->queue_count--;
-        pager->queues_denied = is_denial(result);
-    }
+    pager->idle_queues[pager->idle_queue_count++] = queue;
+    pager->queues_denied |= is_denial(result);
+    if (result != 0 || pager->queues_denied) /* what broke one would break the others */
+        close_idle_queues(pager);
     pthread_mutex_unlock(&pager->mutex);
 }
 

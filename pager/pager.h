@@ -16,6 +16,7 @@ typedef struct og_pager {
     pthread_mutex_t mutex; /* guards all below, and each paged file's descriptor */
     og_lru open_files;
     size_t open_file_limit;
+    pthread_cond_t descriptor_released;
     void *idle_queues[OG_MAX_READ_QUEUES];
     size_t idle_queue_count, queue_count, queue_limit;
     bool queues_denied;

@@ -86,7 +86,11 @@ og_status og_region_grow(og_region *region, og_budget *budget, size_t size) {
 }
 
 void og_region_discard(void *start, size_t size) {
-    (void)madvise(start, size, MADV_DONTNEED);
+    const size_t page_bytes = (size_t)getpagesize();
+    const size_t lead = og_round_up((uintptr_t)start, page_bytes) - (uintptr_t)start;
+    if (size >= lead + page_bytes)
+        (void)madvise((uint8_t *)start + lead, (size - lead) / page_bytes * page_bytes,
+                      MADV_DONTNEED);
 }
 
 void og_region_discharge(og_region *region) {

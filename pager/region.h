@@ -34,7 +34,7 @@ void og_region_use(og_region *region, size_t prefix_bytes);
  * The contents are kept but may move. */
 og_status og_region_grow(og_region *region, og_budget *budget, size_t size);
 
-/* Gives part of a reservation's memory back to the system. Its addresses stay reserved. */
+/* Gives the system back the whole pages among these bytes. Their addresses stay usable. */
 void og_region_discard(void *start, size_t size);
 
 /* Stops charging for a region whose bytes no longer take our memory. */

@@ -8,12 +8,29 @@
 
 #define SUBMIT_READS 8
 
+/* A sandbox may let a ring be set up and yet not be entered. */
+static int try_out(struct io_uring *ring) {
+    io_uring_prep_nop(io_uring_get_sqe(ring));
+    int result = io_uring_submit(ring);
+    if (result <= 0)
+        return result < 0 ? result : -EAGAIN;
+    struct io_uring_cqe *completion = NULL;
+    do
+        result = io_uring_wait_cqe(ring, &completion);
+    while (result == -EINTR);
+    if (result == 0)
+        io_uring_cqe_seen(ring, completion);
+    return result;
+}
+
 int og_uring_open(const og_file_ops *ops, void **queue) {
     (void)ops;
     struct io_uring *ring = malloc(sizeof *ring);
     if (!ring)
         return -ENOMEM;
-    const int result = io_uring_queue_init(OG_QUEUE_DEPTH, ring, 0);
+    int result = io_uring_queue_init(OG_QUEUE_DEPTH, ring, 0);
+    if (result == 0 && (result = try_out(ring)) < 0)
+        io_uring_queue_exit(ring);
     if (result < 0) {
         free(ring);
         return result;

@@ -100,6 +100,8 @@ og_memtable *og_memtable_ref(og_memtable *memtable) {
 void og_memtable_unref(og_memtable *memtable) {
     if (!memtable || !og_refs_drop(&memtable->refs))
         return;
+    if (atomic_load(&memtable->paged_out_bytes) > 0)
+        og_budget_forget_mapping(memtable->arena.memory.budget, &memtable->mapping);
     for (uint32_t i = 0; i < memtable->segment_count; i++)
         og_segment_unref(memtable->segments[i]);
     og_region_free(&memtable->table_memory);
@@ -110,27 +112,6 @@ void og_memtable_unref(og_memtable *memtable) {
 size_t og_memtable_bytes(const og_memtable *memtable) {
     const size_t keys = atomic_load(&memtable->key_count);
     return keys == 0 ? 0 : og_memtable_mark(memtable) + slots_for(keys) * sizeof(uint64_t);
-}
-
-void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_temporary_folder) {
-    /* Once all its keys are in order, its segments no longer change. */
-    og_segment *segments[OG_MAX_SEGMENTS];
-    size_t count = 0;
-    (void)og_memtable_order(memtable, memtable->arena.end, segments, &count);
-    for (size_t i = 0; i < count; i++) {
-        og_folder_page_out(folder, use_temporary_folder, &segments[i]->records,
-                           segments[i]->records.size);
-        og_segment_unref(segments[i]);
-    }
-    og_folder_page_out(folder, use_temporary_folder, &memtable->arena.memory, memtable->arena.end);
-    og_folder_page_out(folder, use_temporary_folder, &memtable->table_memory,
-                       memtable->table_memory.size);
-}
-
-void og_memtable_let_go(const og_memtable *memtable) {
-    const og_region *memory = &memtable->arena.memory;
-    if (memtable->arena.end > OG_EMPTY_MARK && memory->charged_bytes == 0)
-        og_region_discard(memory->data, memory->size);
 }
 
 void og_memtable_prefetch(const og_memtable *memtable, uint32_t space, uint64_t hash) {

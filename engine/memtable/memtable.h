@@ -36,6 +36,10 @@ typedef struct og_memtable {
     og_segment *segments[OG_MAX_SEGMENTS];
     uint32_t segment_count, ordered_mark;
     og_refs refs;
+
+    _Atomic size_t paged_out_bytes; /* once this is set, the two below are too */
+    uint32_t final_segment_count;
+    og_mapping mapping;
 } og_memtable;
 
 /* The memory that writes would take in a new memtable, sorting included. */
@@ -83,6 +87,6 @@ size_t og_memtable_bytes(const og_memtable *memtable);
 void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_temporary_folder);
 
 /* If it is paged out, drops the pages that reading it has brought back. */
-void og_memtable_let_go(const og_memtable *memtable);
+void og_memtable_let_go(og_memtable *memtable);
 
 #endif

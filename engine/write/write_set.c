@@ -9,6 +9,7 @@
 /* A value goes straight to a file if it is over this share of the budget. */
 #define SPILL_SHARE 16
 #define MAX_UNSPILLED_BYTES (16 * OG_MIB)
+#define MAX_KEPT_BYTES (256 * OG_KIB)
 #define MIN_INDEX_BYTES (2 * OG_KIB)
 
 struct og_spill {
@@ -26,6 +27,12 @@ void og_write_set_drop_index(og_write_set *writes) {
     writes->index = NULL;
 }
 
+/* malloc() keeps what is freed, in an arena for each thread, where the budget cannot see it. */
+static void discard_if_large(const og_buffer *record) {
+    if (record->capacity > MAX_KEPT_BYTES)
+        og_region_discard(record->data, record->capacity);
+}
+
 void og_write_set_clear(og_write_set *writes) {
     while (writes->spills) {
         og_spill *spill = writes->spills;
@@ -37,6 +44,7 @@ void og_write_set_clear(og_write_set *writes) {
     og_write_set_drop_index(writes);
     writes->has_named_spaces = false;
     og_batch_clear(&writes->batch);
+    discard_if_large(&writes->batch.record);
 }
 
 void og_write_set_free(og_write_set *writes) {
