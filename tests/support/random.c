@@ -6,9 +6,17 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+static uint64_t setting_or_one(const char *name) {
+    const char *setting = getenv(name);
+    return setting ? strtoull(setting, NULL, 10) : 1;
+}
+
+uint64_t test_scale(void) {
+    return og_max(setting_or_one("OGIVE_TEST_SCALE"), 1);
+}
+
 test_random test_random_new(uint64_t salt) {
-    const char *setting = getenv("OGIVE_TEST_SEED");
-    const uint64_t seed = setting ? strtoull(setting, NULL, 10) : 1;
+    const uint64_t seed = setting_or_one("OGIVE_TEST_SEED");
     print_message("OGIVE_TEST_SEED=%" PRIu64 "\n", seed);
     return (test_random){XXH3_64bits_withSeed(&salt, sizeof salt, seed)};
 }

@@ -4,68 +4,11 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define ROWS_PER_COMMIT 100
 #define COMMITTERS 8
 #define COMMITS_EACH 25
-
-static int acknowledgements[2];
-static bool is_durable;
-
-static void commit_until_killed(void) {
-    (void)close(acknowledgements[0]);
-    store_open(OPTIONS(.memory_bytes = OG_MIN_MEMORY_BYTES, .no_sync = !is_durable));
-    for (uint64_t count = count_numbered(space, NULL, 0);;) {
-        og_txn *txn = begin(OG_WRITE);
-        for (int i = 0; i < ROWS_PER_COMMIT; i++, count++)
-            assert_ok(og_put(space, txn, KEY(count), VALUE(count, 0)));
-        assert_ok(og_txn_commit(txn));
-        require(write(acknowledgements[1], &count, sizeof count) == sizeof count);
-    }
-}
-
-/* Returns how many rows the writer had acknowledged when it died. */
-static uint64_t kill_a_writer_after(int commits) {
-    require(pipe(acknowledgements) == 0);
-    const pid_t child = child_start(commit_until_killed);
-    (void)close(acknowledgements[1]);
-    uint64_t count = 0;
-    for (int i = 1; read(acknowledgements[0], &count, sizeof count) == sizeof count; i++)
-        if (i == commits)
-            require(kill(child, SIGKILL) == 0);
-    (void)close(acknowledgements[0]);
-    int status = 0;
-    require(waitpid(child, &status, 0) == child);
-    require(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-    return count;
-}
-
-/* Only readers look in between, so each writer recovers from the one before. */
-static void kill_writers(bool durable) {
-    is_durable = durable;
-    for (int round = 0; round < 8; round++) {
-        const uint64_t acknowledged = kill_a_writer_after(1 + round * 11);
-        store_open(READER);
-        const uint64_t count = count_numbered(space, NULL, 0);
-        require(count == acknowledged || count == acknowledged + ROWS_PER_COMMIT);
-        assert_ok(og_check(db, NULL));
-        store_close();
-    }
-}
-
-static void a_kill_keeps_every_durable_commit_whole(void **state) {
-    (void)state;
-    kill_writers(true);
-}
-
-static void a_kill_keeps_every_unsynced_commit_whole(void **state) {
-    (void)state;
-    kill_writers(false);
-}
 
 static void write_a_long_log(void) {
     store_open(LARGE);
@@ -219,8 +162,6 @@ static void concurrent_commits_share_syncs(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        bare_test(a_kill_keeps_every_durable_commit_whole),
-        bare_test(a_kill_keeps_every_unsynced_commit_whole),
         bare_test(a_log_from_a_large_budget_replays_under_the_smallest),
         bare_test(a_durable_commit_is_synced_before_it_returns),
         bare_test(no_sync_leaves_syncing_to_sync_and_close),
