@@ -24,6 +24,7 @@ ogive_layer(ogive_engine
   memtable/memtable_order.c
   memtable/memtable_paging.c
   memtable/memtable_source.c
+  new_store.c
   open.c
   options.c
   read/find.c
@@ -42,11 +43,19 @@ ogive_layer(ogive_engine
   run/run_source.c
   run/run_writer.c
   run/value_file.c
+  salvage/inventory.c
+  salvage/log_rescue.c
+  salvage/losses.c
+  salvage/readable_rows.c
+  salvage/readable_source.c
+  salvage/salvage.c
+  salvage/space_rescue.c
   space.c
   stats.c
   store_folder.c
   txn.c
   version/manifest.c
+  version/version_check.c
   version/store_lock.c
   version/version.c
   version/view.c

@@ -1,7 +1,6 @@
-/* A backup is one snapshot written as a new store. Its manifest comes last, so one that was cut
- * short never opens. */
+/* A backup is one snapshot written as a new store. */
+#include "engine/new_store.h"
 #include "engine/run/run_copy.h"
-#include "engine/store_folder.h"
 #include "engine/write/new_runs.h"
 
 /* The runs of a snapshot's space, oldest first: its files, and then its memtables written out. */
@@ -37,38 +36,21 @@ static og_status copy_snapshot(og_run_copier *work, og_snapshot snapshot, og_ver
             OG_TRY(status);
         }
     }
-    copy->next_file_number = atomic_load(&work->to->next_file_number);
     return OG_OK;
 }
 
-static og_status write_backup(og_run_copier *work, og_db *db, og_store_lock *lock) {
-    og_folder *folder = &work->to->pager->folder;
-    OG_TRY(og_store_claim_new(folder, lock));
-    og_version *copy = NULL;
-    og_status status = og_store_mark_unfinished(folder);
-    if (status == OG_OK)
-        status = og_version_new(NULL, &copy);
-    const og_snapshot snapshot = og_snapshot_take(&db->view);
-    if (status == OG_OK)
-        status = copy_snapshot(work, snapshot, copy);
+typedef struct backup {
+    og_db *db;
+    og_run_copier copier;
+} backup;
+
+static og_status fill(void *context, og_workshop *workshop, og_version *copy) {
+    backup *work = context;
+    work->copier.to = workshop;
+    const og_snapshot snapshot = og_snapshot_take(&work->db->view);
+    const og_status status = copy_snapshot(&work->copier, snapshot, copy);
     og_view_unref(snapshot.view);
-    if (status == OG_OK)
-        status = og_store_create(folder, copy);
-    og_file_walk walk = {0};
-    for (og_run_file *file; status == OG_OK && (file = og_version_next_file(copy, &walk));)
-        file->keep = true;
-    og_version_unref(copy);
-    if (status == OG_OK)
-        og_store_mark_finished(folder);
-
-    og_failure failure;
-    if (og_failure_keep(&failure, status) != OG_OK)
-        (void)og_store_remove_files(folder);
-    return og_failure_raise(&failure);
-}
-
-static bool reclaim_pages(void *context) {
-    return og_page_cache_shrink(context, 0);
+    return status;
 }
 
 og_status og_backup(og_db *db, const char *dir, og_copy_mode mode, og_progress progress,
@@ -77,22 +59,11 @@ og_status og_backup(og_db *db, const char *dir, og_copy_mode mode, og_progress p
     OG_TRY(og_copy_mode_check(mode));
     if (!dir || !*dir)
         return og_fail(OG_INVALID, "og_backup() needs a folder's path");
-    const og_file_ops *ops = db->pager.folder.ops;
     const size_t memory_bytes = og_clamp(db->pager.budget.limit_bytes / 4, OG_MIB, 16 * OG_MIB);
-    og_pager pager;
-    og_workshop workshop = {.pager = &pager, .next_file_number = 1};
-    og_store_lock lock = {0};
-    OG_TRY(og_pager_open(&pager, ops, dir, true, memory_bytes));
-    pager.budget.reclaim = reclaim_pages;
-    pager.budget.reclaim_context = &pager.cache;
+    backup work = {db, {.mode = mode, .progress = progress, .context = context}};
     og_budget_charge(&db->pager.budget, memory_bytes);
-
-    og_run_copier work = {&workshop, mode, progress, context, 0, 0};
-    const og_status status = write_backup(&work, db, &lock);
-    og_store_lock_close(&lock);
-    if (status != OG_OK && pager.folder.is_new)
-        og_folder_remove_if_empty(&pager.folder);
-    og_pager_close(&pager);
+    const og_status status =
+        og_new_store_write(db->pager.folder.ops, dir, memory_bytes, fill, &work);
     og_budget_release(&db->pager.budget, memory_bytes);
     return status;
 }

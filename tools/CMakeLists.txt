@@ -17,7 +17,8 @@ add_executable(ogive_command
   main.c
   commands/attach.c commands/backup.c
   commands/check.c commands/compact.c commands/delete.c commands/drop_space.c commands/dump.c
-  commands/floor.c commands/get.c commands/load.c commands/put.c commands/scan.c commands/stat.c)
+  commands/floor.c commands/get.c commands/load.c commands/put.c commands/salvage.c
+  commands/scan.c commands/stat.c)
 target_link_libraries(ogive_command PRIVATE ogive_command_parts PkgConfig::JANSSON)
 set_target_properties(ogive_command PROPERTIES
   OUTPUT_NAME ogive RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

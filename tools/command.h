@@ -17,6 +17,6 @@ typedef struct command {
 
 extern const command load_command, get_command, floor_command, put_command, delete_command,
     scan_command, dump_command, stat_command, check_command, compact_command, backup_command,
-    attach_command, drop_space_command;
+    salvage_command, attach_command, drop_space_command;
 
 #endif

@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &load_command,   &get_command,    &floor_command,      &put_command,   &delete_command,
-    &scan_command,   &dump_command,   &stat_command,       &check_command, &compact_command,
-    &backup_command, &attach_command, &drop_space_command, NULL,
+    &load_command,   &get_command,     &floor_command,  &put_command,        &delete_command,
+    &scan_command,   &dump_command,    &stat_command,   &check_command,      &compact_command,
+    &backup_command, &salvage_command, &attach_command, &drop_space_command, NULL,
 };
 
 static cli_status print_overview(void) {

@@ -179,6 +179,8 @@ static og_status decode_tree(manifest_reader *reader) {
 
 static og_status decode_version(manifest_reader *reader) {
     og_decoder *in = &reader->in;
+    *in = og_decoder_of(og_slice_of(reader->bytes.data, reader->bytes.size - CHECKSUM_BYTES));
+    (void)og_decode_raw(in, HEADER_BYTES);
     OG_TRY(og_version_new(NULL, &reader->version));
     og_version *version = reader->version;
     version->number = og_load_u64((const uint8_t *)reader->bytes.data + OG_SIGNATURE_BYTES);
@@ -198,36 +200,46 @@ static og_status decode_version(manifest_reader *reader) {
     return OG_OK;
 }
 
-static og_status load_bytes(manifest_reader *reader, const og_file *file) {
-    og_folder *folder = &reader->pager->folder;
+/* The signature and the checksum are where every format version has them, so that a newer store can
+ * be told from a damaged one. */
+static og_status verify_bytes(const og_file *file, og_budget *budget, og_region *region) {
     uint64_t size = 0;
     OG_TRY(og_file_size(file, &size));
     if (size < HEADER_BYTES + CHECKSUM_BYTES || size > MAX_MANIFEST_BYTES)
-        return fail_malformed(reader);
-    OG_TRY(og_region_new(&reader->bytes, &reader->pager->budget, size));
-    const uint8_t *bytes = reader->bytes.data;
-    OG_TRY(og_file_read(file, reader->bytes.data, size, 0));
+        return og_fail_damage(file->folder, file->name, "the file is malformed");
+    OG_TRY(og_region_new(region, budget, size));
+    const uint8_t *bytes = region->data;
+    OG_TRY(og_file_read(file, region->data, size, 0));
     size -= CHECKSUM_BYTES;
     if (!og_signature_has_magic(bytes, OG_KIND_MANIFEST) ||
         og_checksum(bytes, size, 0) != og_load_u64(bytes + size))
-        return og_fail_damage(folder, reader->name, "the file fails its checksum");
-    if (og_signature_version(bytes) != OG_FORMAT_VERSION)
-        return og_fail(OG_INVALID,
-                       "%s: the store has format version %" PRIu32
-                       " and this Ogive reads version %d; use a newer Ogive",
-                       folder->path, og_signature_version(bytes), OG_FORMAT_VERSION);
-    reader->in = og_decoder_of(og_slice_of(bytes + HEADER_BYTES, size - HEADER_BYTES));
-    return OG_OK;
+        return og_fail_damage(file->folder, file->name, "the file fails its checksum");
+    return og_format_version_check(file->folder, bytes);
+}
+
+og_status og_format_version_check(const og_folder *folder, const uint8_t *signature) {
+    if (og_signature_version(signature) == OG_FORMAT_VERSION)
+        return OG_OK;
+    return og_fail(OG_INVALID,
+                   "%s: the store has format version %" PRIu32
+                   " and this Ogive reads version %d; use a newer Ogive",
+                   folder->path, og_signature_version(signature), OG_FORMAT_VERSION);
+}
+
+/* The caller frees `contents` even if this fails. */
+static og_status load(og_folder *folder, const char *name, og_budget *budget, og_region *contents) {
+    og_file file;
+    OG_TRY(og_file_open(&file, folder, name, OG_FILE_READ));
+    const og_status status = verify_bytes(&file, budget, contents);
+    og_file_close(&file);
+    return status;
 }
 
 og_status og_manifest_read(og_pager *pager, const char *name, const og_version *known,
                            og_version **version) {
     *version = NULL;
-    og_file file;
-    OG_TRY(og_file_open(&file, &pager->folder, name, OG_FILE_READ));
     manifest_reader reader = {.pager = pager, .name = name};
-    og_status status = load_bytes(&reader, &file);
-    og_file_close(&file);
+    og_status status = load(&pager->folder, name, &pager->budget, &reader.bytes);
     if (status == OG_OK && known)
         status = og_version_list_files(known, &reader.known_files);
     if (status == OG_OK)
@@ -246,8 +258,36 @@ og_status og_manifest_peek(og_folder *folder, uint64_t *number) {
     og_file file;
     uint8_t header[HEADER_BYTES] = {0};
     OG_TRY(og_file_open(&file, folder, OG_MANIFEST_NAME, OG_FILE_READ));
-    const og_status status = og_file_read(&file, header, sizeof header, 0);
+    og_status status = og_file_read(&file, header, sizeof header, 0);
+    if (status == OG_OK && og_signature_version(header) != OG_FORMAT_VERSION) {
+        og_budget budget = {.limit_bytes = MAX_MANIFEST_BYTES};
+        og_region contents = {0};
+        status = verify_bytes(&file, &budget, &contents);
+        og_region_free(&contents);
+    }
     og_file_close(&file);
     *number = og_load_u64(header + OG_SIGNATURE_BYTES);
+    return status;
+}
+
+og_status og_manifest_check_copy(og_pager *pager, uint64_t number) {
+    og_folder *folder = &pager->folder;
+    const og_file_name name = og_manifest_copy_name(number);
+    og_region original = {0}, copy = {0};
+    og_status status = load(folder, OG_MANIFEST_NAME, &pager->budget, &original);
+    if (status == OG_OK) {
+        status = load(folder, name.text, &pager->budget, &copy);
+        if (status == OG_OK && !og_key_equal(og_slice_of(copy.data, copy.size),
+                                             og_slice_of(original.data, original.size)))
+            status = OG_CORRUPT;
+        if (status == OG_NOT_FOUND || status == OG_CORRUPT || status == OG_INVALID)
+            status = og_fail(OG_CORRUPT,
+                             "%s/%s: the copy of the manifest %s; if nothing else is damaged, "
+                             "copy " OG_MANIFEST_NAME " to this name",
+                             folder->path, name.text,
+                             status == OG_NOT_FOUND ? "is missing" : "differs from it");
+    }
+    og_region_free(&original);
+    og_region_free(&copy);
     return status;
 }

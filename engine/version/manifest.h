@@ -28,7 +28,13 @@ og_status og_manifest_switch(og_folder *folder, const og_version *version);
 og_status og_manifest_read(og_pager *pager, const char *name, const og_version *known,
                            og_version **version);
 
-/* The number of the current version alone. */
+/* The number of the current version alone. Refuses another format version. */
 og_status og_manifest_peek(og_folder *folder, uint64_t *number);
+
+/* OG_CORRUPT unless the copy of this number equals the manifest. */
+og_status og_manifest_check_copy(og_pager *pager, uint64_t number);
+
+/* OG_INVALID if the signature of an intact file shows a format version that is not ours. */
+og_status og_format_version_check(const og_folder *folder, const uint8_t *signature);
 
 #endif

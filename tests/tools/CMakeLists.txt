@@ -10,7 +10,7 @@ target_compile_definitions(ogive_command_test_support
 add_dependencies(ogive_command_test_support ogive_command)
 
 # ldb and lmdb run the tools of RocksDB and LMDB (Debian: rocksdb-tools, lmdb-utils).
-foreach(subject copy dump inspect ldb lmdb load removal rows scan sosd spaces streams usage)
+foreach(subject copy dump inspect ldb lmdb load removal rows salvage scan sosd spaces streams usage)
   ogive_test(tools_${subject}_test SOURCES ${subject}_test.c LIBRARIES ogive_command_test_support)
 endforeach()
 target_link_libraries(tools_inspect_test PRIVATE PkgConfig::JANSSON)

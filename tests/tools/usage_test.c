@@ -8,9 +8,9 @@
 
 static void every_command_is_listed_and_has_help(void **state) {
     (void)state;
-    static const char *const names[] = {"load",       "get",    "floor", "put",   "delete",
-                                        "scan",       "dump",   "stat",  "check", "compact",
-                                        "drop-space", "backup", "attach"};
+    static const char *const names[] = {"load",       "get",    "floor",  "put",    "delete",
+                                        "scan",       "dump",   "stat",   "check",  "compact",
+                                        "drop-space", "backup", "attach", "salvage"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         char expected[32];
         (void)snprintf(expected, sizeof expected, "\n  %s ", names[i]);

@@ -36,9 +36,10 @@ const command check_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Read the whole store and report any damage",
-    .details = "Verifies checksums, key order and row counts, and that the index and the filter\n"
+    .details = "Reads the manifest, its copy, the logs and every page of every run. Verifies\n"
+               "checksums, key order and row counts, and that the index and the filter\n"
                "find every key. Prints a line for each damaged file, and then exits with\n"
-               "status 3. Changes nothing.\n",
+               "status 3. Changes nothing. `ogive salvage` saves what is left.\n",
     .examples = "  ogive check words.db\n",
     .run = run,
 };

@@ -285,10 +285,38 @@ typedef struct og_check_observer {
     void (*damage)(void *context, const char *message); /* once for each damaged file */
 } og_check_observer;
 
-/* Reads every page of every run from its file, and verifies checksums, key order, row counts, and
- * that the index and the filter find every key. (og_open() has verified the manifest and the log.)
- * Returns OG_CORRUPT if anything is damaged. `observer` may be NULL. */
+/* Reads the manifest, its copy, the logs and every page of every run afresh from their files. It
+ * verifies checksums, key order, row counts, and that the index and the filter find every key.
+ * Returns OG_CORRUPT if anything is damaged. Writers go on meanwhile. `observer` may be NULL. */
 OG_API og_status og_check(og_db *db, const og_check_observer *observer);
+
+/* Keys that a salvaged store cannot vouch for: each may be missing, have an older value, or be back
+ * after a delete. Ranges may overlap. All of it is valid only during the call that reports it. */
+typedef struct og_loss {
+    const char *space; /* NULL if commits or the manifest are lost: any key of any space */
+    og_key_format key_format;
+    og_slice from, to; /* `to` may be OG_END */
+    bool includes_from, includes_to;
+    const char *message; /* the file, and what is wrong with it */
+} og_loss;
+
+/* What og_salvage() tells its caller. Either function may be NULL. */
+typedef struct og_salvage_observer {
+    void *context;
+    og_progress progress;
+    void (*loss)(void *context, const og_loss *loss);
+} og_salvage_observer;
+
+/* Copies all that is readable of the store in `dir`, even one that og_open() refuses, to a new and
+ * durable store in `dest`, which must be absent or empty. Outside the reported losses the copy is
+ * exact; inside them it has the newest rows that could be read. Files that no manifest accounts for
+ * become spaces named "lost+found/...". `dir` is only read, and is OG_BUSY if a writer has it open.
+ *
+ * Returns OG_OK if nothing was lost, and OG_CORRUPT if the new store was written with losses. Any
+ * other result leaves nothing behind. Of `options` only memory_bytes counts, by default 64 MiB.
+ * `options` and `observer` may be NULL. */
+OG_API og_status og_salvage(const char *dir, const char *dest, const og_options *options,
+                            const og_salvage_observer *observer);
 
 #ifdef __cplusplus
 }
