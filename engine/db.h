@@ -41,6 +41,7 @@ typedef struct og_obsolete_file {
     uint64_t number, first_version, last_version;
 } og_obsolete_file;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by the lock that guards them */
 struct og_db {
     _Atomic(og_view *) view; /* replaced under `mutex` */
     og_options options;

@@ -61,7 +61,9 @@ static og_status apply_record(void *context, og_slice writes, const og_write_tot
 static og_status open_logs(recovery *work, og_file_mode mode) {
     og_folder *folder = &work->db->pager.folder;
     const og_log_start *start = &work->version->log;
-    OG_TRY(og_store_check_is_newest(folder, work->version->number));
+    const og_view *current = atomic_load(&work->db->view);
+    if (!current || current->version != work->version)
+        OG_TRY(og_store_check_is_newest(folder, work->version->number));
     for (size_t i = 0; i < 2; i++) {
         const og_status status =
             og_log_open(&work->logs[i], folder, start->number + i, start->salts[i], mode);

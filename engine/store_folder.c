@@ -13,7 +13,6 @@ typedef struct census {
     og_folder *folder;
     bool has[OG_KIND_FOREIGN + 1];
     bool has_commits, is_unfinished;
-    uint64_t newest_copy; /* of the manifest */
 } census;
 
 /* The logs that a crash during creation leaves are empty. */
@@ -37,9 +36,7 @@ static bool count_file(void *context, const char *name) {
     found->has_commits |= kind == OG_KIND_RUN || kind == OG_KIND_VALUES ||
                           (kind == OG_KIND_MANIFEST_COPY && number > 1) ||
                           (kind == OG_KIND_LOG && !log_is_empty(found->folder, name));
-    if (kind == OG_KIND_MANIFEST_COPY)
-        found->newest_copy = og_max(found->newest_copy, number);
-    return true;
+    return kind != OG_KIND_MANIFEST;
 }
 
 og_status og_store_identify(og_folder *folder) {
@@ -64,19 +61,29 @@ og_status og_store_identify(og_folder *folder) {
     return og_fail(OG_NOT_FOUND, "%s: no such store", folder->path);
 }
 
+typedef struct copy_search {
+    uint64_t own, newest;
+    bool has_own;
+} copy_search;
+
+static bool note_copy(void *context, const char *name) {
+    copy_search *search = context;
+    uint64_t number = 0;
+    if (og_file_name_parse(name, &number) == OG_KIND_MANIFEST_COPY) {
+        search->newest = og_max(search->newest, number);
+        search->has_own |= number == search->own;
+    }
+    return true;
+}
+
 og_status og_store_check_is_newest(og_folder *folder, uint64_t version_number) {
-    og_file copy;
-    const og_status status =
-        og_file_open(&copy, folder, og_manifest_copy_name(version_number).text, OG_FILE_READ);
-    og_file_close(&copy);
-    if (status != OG_NOT_FOUND)
-        return status;
-    census found = {.folder = folder};
-    OG_TRY(og_folder_list(folder, count_file, &found));
-    return found.newest_copy <= version_number
+    copy_search search = {.own = version_number};
+    OG_TRY(og_folder_list(folder, note_copy, &search));
+    /* While its own copy is there, the next may never have taken over. */
+    return search.newest <= version_number + search.has_own
                ? OG_OK
                : og_fail_damage(folder, OG_MANIFEST_NAME, "the file is older than its copy %s",
-                                og_manifest_copy_name(found.newest_copy).text);
+                                og_manifest_copy_name(search.newest).text);
 }
 
 static og_status check_is_new(og_folder *folder) {
