@@ -12,4 +12,8 @@ if(NOT OGIVE_SANITIZE AND CMAKE_BUILD_TYPE MATCHES "^Rel")
                LIBRARIES ogive_system_test_support)
   endforeach()
   set_tests_properties(system_large_store_test PROPERTIES COST 100) # the longest starts first
+  if(OGIVE_BUILD_TOOLS)
+    ogive_test(system_endless_input_test SOURCES endless_input_test.c
+               LIBRARIES ogive_command_test_support)
+  endif()
 endif()

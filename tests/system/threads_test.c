@@ -187,7 +187,8 @@ static void play_all_roles(void) {
         {reload_the_archive, .rounds = 3},    {make_and_drop_a_space, .rounds = 3},
         {flush_and_merge, .rounds = 3},
     };
-    const size_t count = roles_unfinished = sizeof roles / sizeof *roles;
+    const size_t count = sizeof roles / sizeof *roles;
+    roles_unfinished = count;
     test_random random = test_random_new(0);
     for (size_t i = 0; i < count; i++) {
         roles[i].random.state = test_random_next(&random);
