@@ -1,7 +1,7 @@
 /* An open store. Readers touch only the first few fields, and write to none of them.
  *
  * Locks are taken in this order: write_mutex, collect_mutex, install_mutex, log_mutex, mutex. The
- * commit queue's is taken alone, and nothing is taken under the reserve's. */
+ * commit queue's is taken alone, and only the pager's under the reserve's. */
 #ifndef OG_ENGINE_DB_H
 #define OG_ENGINE_DB_H
 

@@ -6,6 +6,9 @@
 #define MIN_RESERVE_BYTES (256 * OG_KIB)
 #define MIN_CREDIT_BYTES (32 * OG_KIB)
 
+/* The sizes that a manifest claims could otherwise make a tiny store take the whole disk. */
+#define MAX_UNCHECKED_GROWTH_BYTES (64 * OG_MIB)
+
 /* With this many full reserves free, the disk can only fill through other programs, and a reserve
  * of this share of the store must do. */
 #define ROOMY_RESERVES 32
@@ -66,15 +69,27 @@ static uint64_t due_bytes(const og_db *db, const og_version *version, uint64_t l
     return MIN_RESERVE_BYTES + (free_bytes / ROOMY_RESERVES > full ? og_min(full, share) : full);
 }
 
+static og_status check_sizes(const og_version *version) {
+    og_file_walk walk = {0};
+    for (og_run_file *file; (file = og_version_next_file(version, &walk));) {
+        OG_TRY(og_paged_file_check_size(&file->pages));
+        if (file->info.value_pages > 0)
+            OG_TRY(og_paged_file_check_size(&file->values));
+    }
+    return OG_OK;
+}
+
 /* Takes what it can get, so that other programs do not. */
-static og_status resize(og_db *db, const og_file *file, uint64_t due, uint64_t free_bytes,
-                        uint64_t *held) {
+static og_status resize(og_db *db, const og_version *version, const og_file *file, uint64_t due,
+                        uint64_t free_bytes, uint64_t *held) {
     OG_TRY(og_file_size(file, held));
     if (*held > due + due / 8)
         return og_file_truncate(file, due);
     const uint64_t lacking = due > *held ? due - *held : 0;
     if (db->reserve.borrowers > 0 && free_bytes < 2 * due)
         return OG_FULL;
+    if (og_min(lacking, free_bytes) > MAX_UNCHECKED_GROWTH_BYTES)
+        OG_TRY(check_sizes(version));
     if (lacking > 0 && free_bytes > 0)
         OG_TRY(og_file_allocate(file, *held, og_min(lacking, free_bytes)));
     return lacking > free_bytes ? OG_FULL : OG_OK;
@@ -91,7 +106,7 @@ og_status og_reserve_renew(og_db *db, size_t incoming_bytes, uint64_t *room_byte
     og_status status =
         og_file_open(&file, &db->pager.folder, OG_RESERVE_NAME, OG_FILE_UPDATE_OR_CREATE);
     if (status == OG_OK)
-        status = resize(db, &file, due_bytes(db, version, log_bytes + credit, free_bytes),
+        status = resize(db, version, &file, due_bytes(db, version, log_bytes + credit, free_bytes),
                         free_bytes, &held);
     og_file_close(&file);
     /* Any other trouble with the reserve is no reason to refuse a commit. */

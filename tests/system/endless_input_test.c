@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
+#define MDB_HEADER "VERSION=3\\nformat=bytevalue\\ntype=btree\\nHEADER=END\\n"
+
 /* The peak is that of all the commands so far, so the tests go from the least to the most. */
 static void assert_refused(const char *format, const char *start, const char *words,
                            size_t most_bytes) {
@@ -24,6 +26,7 @@ static void an_endless_key_or_header_is_refused_at_once(void **state) {
     (void)state;
     assert_refused("tsv", "", "line 1: key", ALLOWANCE_BYTES);
     assert_refused("mdb", "", "line 1", ALLOWANCE_BYTES);
+    assert_refused("mdb", MDB_HEADER " ", "limit of 2048", ALLOWANCE_BYTES);
     assert_refused("ldb", "", "line 1", ALLOWANCE_BYTES);
     assert_refused("ldb", "0x", "limit of 2048", ALLOWANCE_BYTES);
 }

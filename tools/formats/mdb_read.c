@@ -150,6 +150,8 @@ static cli_status read_rows(mdb_reader *reader) {
         CLI_TRY(next_line_until(reader, "DATA=END", &ended));
         if (ended)
             return CLI_OK;
+        if (reader->lines.piece.end == LINE_GOES_ON) /* a block holds any key's spelling */
+            return spelling_refuse_long_key(reader->lines.piece.text);
         CLI_TRY(take_field(reader, &reader->key));
         if (reader->key.size > OG_MAX_KEY_BYTES)
             return spelling_refuse_long_key(slice_of_buffer(&reader->key));
