@@ -109,7 +109,7 @@ og_status og_store_mark_unfinished(og_folder *folder) {
     OG_TRY(og_file_open(&sign, folder, og_file_name_of(OG_KIND_RUN, UNFINISHED_NUMBER).text,
                         OG_FILE_CREATE));
     og_file_close(&sign);
-    return og_folder_sync(folder);
+    return OG_OK;
 }
 
 void og_store_mark_finished(og_folder *folder) {
