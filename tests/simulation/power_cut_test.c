@@ -4,6 +4,8 @@
 #include "tests/support/test.h"
 
 #include <inttypes.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define SCRIPT_STEPS 48
 
@@ -107,10 +109,28 @@ static uint64_t history_checksum(uint64_t seed) {
     return checksum;
 }
 
+/* In a process of its own, since a thread keeps some habits from one store to the next. */
+static uint64_t history_checksum_apart(uint64_t seed) {
+    int ends[2];
+    uint64_t checksum = 0;
+    require(pipe(ends) == 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        checksum = history_checksum(seed);
+        _exit(write(ends[1], &checksum, sizeof checksum) < 0);
+    }
+    close(ends[1]);
+    assert_int_equal(read(ends[0], &checksum, sizeof checksum), sizeof checksum);
+    close(ends[0]);
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    return checksum;
+}
+
 static void a_seed_repeats_every_operation_and_every_byte(void **state) {
     (void)state;
-    assert_int_equal(history_checksum(7), history_checksum(7));
-    assert_int_not_equal(history_checksum(7), history_checksum(8));
+    for (uint64_t seed = 0; seed < 4; seed++)
+        assert_int_equal(history_checksum_apart(seed), history_checksum_apart(seed));
+    assert_int_not_equal(history_checksum_apart(0), history_checksum_apart(1));
 }
 
 int main(void) {
