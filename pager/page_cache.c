@@ -268,9 +268,12 @@ const uint8_t *og_page_cache_publish(og_page_cache *cache, const uint8_t *filled
 
 void og_page_cache_forget(og_page_cache *cache, uint64_t first_page_id, uint32_t count) {
     pthread_mutex_lock(&cache->mutex);
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t slot = og_page_cache_locate(cache, first_page_id + i);
-        if (slot != 0)
+    /* By ids or by frames, whichever are fewer: a manifest may claim billions of pages. */
+    const size_t frame_count = cache->chunk_count * cache->chunk_frames;
+    for (uint32_t i = 0; i < og_min(count, frame_count); i++) {
+        const uint32_t slot =
+            count < frame_count ? og_page_cache_locate(cache, first_page_id + i) : i + 1;
+        if (slot != 0 && cache->frames[slot - 1].page_id - first_page_id < count)
             evict_if_unpinned(cache, &cache->frames[slot - 1]);
     }
     cache->cooling_epoch = og_epoch_advance();

@@ -69,6 +69,11 @@ static og_status write_file(og_folder *folder, const char *name, const og_encode
 }
 
 og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
+    if (version->number > OG_MAX_VERSION || version->next_file_number > INT64_MAX ||
+        version->log.number > OG_MAX_LOG_NUMBER)
+        return og_fail(OG_TOO_BIG,
+                       "%s: the store has used up its numbers for files; dump it into a new one",
+                       folder->path);
     og_encoder encoder = {0};
     encode_version(&encoder, version);
     og_status status = write_file(folder, OG_NEW_MANIFEST_NAME, &encoder);
