@@ -116,8 +116,9 @@ og_status og_inventory_take(og_inventory *inventory, og_pager *pager) {
     og_version_unref(is_copy ? inventory->version : copy);
     if (is_copy)
         inventory->version = copy;
-    inventory->is_doubtful = !inventory->version || may_be_outdated(inventory, is_copy) ||
-                             !names_a_log_here(&pager->folder, inventory->version);
+    inventory->may_be_outdated = !inventory->version || may_be_outdated(inventory, is_copy);
+    inventory->is_doubtful =
+        inventory->may_be_outdated || !names_a_log_here(&pager->folder, inventory->version);
     if (inventory->version) {
         inventory->known_spaces = inventory->version->next_space_id;
         return OG_OK;
@@ -170,6 +171,7 @@ static og_status add_stray(og_version *version, og_pager *pager, uint64_t number
 og_status og_inventory_add_strays(og_inventory *inventory, og_pager *pager, og_losses *losses) {
     if (!inventory->is_doubtful)
         return OG_OK;
+    const uint32_t space_count = inventory->version->tree_count;
     og_file_list named = {0};
     og_status status = og_version_list_files(inventory->version, &named);
     for (size_t i = 0; status == OG_OK && i < og_numbers_count(&inventory->runs); i++) {
@@ -185,6 +187,8 @@ og_status og_inventory_add_strays(og_inventory *inventory, og_pager *pager, og_l
     }
     og_file_list_free(&named);
     OG_TRY(status);
+    if (!inventory->may_be_outdated && inventory->version->tree_count == space_count)
+        return OG_OK; /* only the logs are at fault */
     og_losses_add_unbounded(
         losses,
         "%s/" OG_MANIFEST_NAME ": %s; rows of files that nothing accounts for, old and "

@@ -11,14 +11,15 @@
 typedef struct og_inventory {
     og_version *version;   /* ours to edit; its number is 0 if no manifest could be read */
     uint32_t known_spaces; /* the ids below this are the manifest's */
-    bool is_doubtful;      /* it may not be the newest, so files that it does not name may matter */
+    bool may_be_outdated;
+    bool is_doubtful; /* that, or its logs are gone, so files that it does not name may matter */
     og_buffer copies, runs, logs; /* the files' numbers, as uint64_t in rising order */
 } og_inventory;
 
 /* Refuses a newer format. Free the inventory even if this fails. */
 og_status og_inventory_take(og_inventory *inventory, og_pager *pager);
 
-/* Reports a doubtful version, and gives each run file that it does not name a space of its own.
+/* If the version is doubtful, gives each run file that it does not name a space of its own.
  * Call it before the version gains files of another folder, whose numbers mean nothing here. */
 og_status og_inventory_add_strays(og_inventory *inventory, og_pager *pager, og_losses *losses);
 

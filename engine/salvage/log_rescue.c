@@ -172,7 +172,7 @@ static og_status rescue_named(log_rescue *work, og_log logs[2]) {
     return OG_OK;
 }
 
-/* The inventory has reported that any key may be lost, so a log that is no use needs no word. */
+/* A loss of any key has been reported by now, so a log that is no use needs no word. */
 static og_status rescue_stray(log_rescue *work, og_log *log) {
     uint8_t header[OG_LOG_HEADER_BYTES];
     uint64_t size = 0;
@@ -182,8 +182,9 @@ static og_status rescue_stray(log_rescue *work, og_log *log) {
     if (status != OG_OK)
         return og_is_unreadable(status) ? OG_OK : status;
     log->salt = og_load_u64(header + sizeof header - sizeof log->salt);
-    const uint64_t *named = work->version->log.salts;
-    return log->salt == named[0] || log->salt == named[1] ? OG_OK : replay_remains(work, log, size);
+    const uint64_t position = log->number - work->version->log.number;
+    const bool is_named = position < 2 && log->salt == work->version->log.salts[position];
+    return is_named ? OG_OK : replay_remains(work, log, size);
 }
 
 static og_status rescue(log_rescue *work, const og_inventory *inventory, og_log logs[2]) {

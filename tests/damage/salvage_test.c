@@ -175,6 +175,21 @@ static void with_no_manifest_at_all_every_row_is_in_lost_and_found(void **state)
     }
 }
 
+static void logs_that_have_swapped_names_go_to_lost_and_found(void **state) {
+    (void)state;
+    image_file *log = file_of_kind(&store.files, OG_KIND_LOG);
+    const image_file *next = image_find(
+        &store.files, og_file_name_of(OG_KIND_LOG, strtoull(log->name.text, NULL, 10) + 1).text);
+    require(next != NULL);
+    image_file *other = &store.files.files[next - store.files.files];
+    const og_buffer bytes = log->bytes;
+    log->bytes = other->bytes;
+    other->bytes = bytes;
+    image_write(&store.files, STORE);
+    require(salvage_store(hasty_disk(), &(culprits){{log, other}, 2}).is_unbounded);
+    require(is_in_lost_and_found(0, COUNTER_KEY, NEWEST->editions[0][COUNTER_KEY]));
+}
+
 static void an_outdated_manifest_with_no_good_copy_is_not_trusted(void **state) {
     (void)state;
     store_open(SMALL);
@@ -288,6 +303,7 @@ int main(void) {
         sample_test(commits_beyond_a_bad_record_are_recovered),
         sample_test(a_bad_log_header_loses_nothing),
         sample_test(with_no_manifest_at_all_every_row_is_in_lost_and_found),
+        sample_test(logs_that_have_swapped_names_go_to_lost_and_found),
         sample_test(an_outdated_manifest_with_no_good_copy_is_not_trusted),
         sample_test(a_copy_that_never_took_over_is_passed_by),
         sample_test(an_old_manifest_put_back_with_its_copy_is_passed_by),

@@ -81,7 +81,8 @@ static void judge_space(size_t index, const bool *is_lost, const uint8_t *editio
 
 void judge_salvage(const losses *lost, const model *rows) {
     assert_ok(og_space_list(db, &got));
-    assert_same(og_buffer_slice(&got), og_slice_of(space_names[1], strlen(space_names[1]) + 1));
+    if (!lost->is_unbounded) /* which may come with spaces in lost+found */
+        assert_same(og_buffer_slice(&got), og_slice_of(space_names[1], strlen(space_names[1]) + 1));
     assert_int_equal(og_space_key_format(space), OG_KEYS_U64);
     assert_int_equal(og_space_key_format(sample_space(db, 1)), OG_KEYS_HEX);
     assert_int_equal(og_space_compression(sample_space(db, 1)), OG_COMPRESSION_LZ4);

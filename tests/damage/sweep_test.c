@@ -121,10 +121,8 @@ static void judge_writer(trial *run, model rows, const losses *before) {
 
     const losses after = salvage_store(hasty_disk(), &run->harmed);
     judge_salvage(&after, &rows);
+    judge_salvage(before, &rows); /* what could be saved before still can */
     store_close();
-    for (size_t index = 0; index < SPACES; index++)
-        for (size_t number = 0; number < KEYS; number++)
-            require(!after.has_key[index][number] || before->has_key[index][number]);
 }
 
 static void carry_out(trial *run, bool writes) {
