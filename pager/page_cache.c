@@ -23,7 +23,7 @@ enum {
 struct og_frame_chunk {
     uint32_t present_frames;
     uint32_t worth; /* of its cached pages: the least worthy chunk is given up first */
-    bool tried;
+    bool tried, is_sparse;
 };
 
 static const uint32_t rank_worth[OG_RANK_COUNT] = {1, 16, 64};
@@ -176,6 +176,16 @@ static void evict_batch(og_page_cache *cache, og_page_rank rank) {
     cache->cooling_epoch = og_epoch_advance();
 }
 
+static void set_present_frames(og_page_cache *cache, og_frame_chunk *chunk, size_t count) {
+    const bool is_sparse = count > 0 && count < cache->chunk_frames;
+    if (is_sparse != chunk->is_sparse)
+        og_region_set_sparse(&cache->page_memory,
+                             (size_t)(chunk - cache->chunks) * cache->chunk_frames * OG_PAGE_BYTES,
+                             is_sparse);
+    chunk->is_sparse = is_sparse;
+    chunk->present_frames = (uint32_t)count;
+}
+
 /* With `overdraw`, adds a chunk even if the budget has no room for it. */
 static bool grow(og_page_cache *cache, bool overdraw) {
     const og_budget *budget = cache->budget;
@@ -196,7 +206,7 @@ static bool grow(og_page_cache *cache, bool overdraw) {
     else if (!og_budget_try_charge(cache->budget, bytes))
         return false;
     atomic_fetch_add(&cache->held_bytes, bytes);
-    chunk->present_frames = (uint32_t)cache->chunk_frames;
+    set_present_frames(cache, chunk, cache->chunk_frames);
     og_frame *frames = &cache->frames[position * cache->chunk_frames];
     for (size_t i = 0; i < cache->chunk_frames; i++)
         if (frames[i].link.tag == ABSENT)
@@ -298,7 +308,7 @@ static bool release_chunk(og_page_cache *cache, og_frame_chunk *chunk) {
             og_region_discard(page_of(cache, &frames[start]), (end - start) * OG_PAGE_BYTES);
         released += end - start;
     }
-    chunk->present_frames -= (uint32_t)released;
+    set_present_frames(cache, chunk, chunk->present_frames - released);
     atomic_fetch_sub(&cache->held_bytes, released * FRAME_COST_BYTES);
     og_budget_release(cache->budget, released * FRAME_COST_BYTES);
     return released > 0;

@@ -93,6 +93,12 @@ void og_region_discard(void *start, size_t size) {
                       MADV_DONTNEED);
 }
 
+void og_region_set_sparse(const og_region *region, size_t offset, bool is_sparse) {
+    if (region->size >= OG_HUGE_RESERVATION_BYTES && offset >= SMALL_PAGES_PREFIX_BYTES)
+        (void)madvise((uint8_t *)region->data + offset, OG_HUGE_PAGE_BYTES,
+                      is_sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+}
+
 void og_region_discharge(og_region *region) {
     og_budget_release(region->budget, region->charged_bytes);
     region->charged_bytes = 0;

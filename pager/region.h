@@ -37,6 +37,10 @@ og_status og_region_grow(og_region *region, og_budget *budget, size_t size);
 /* Gives the system back the whole pages among these bytes. Their addresses stay usable. */
 void og_region_discard(void *start, size_t size);
 
+/* Says whether a reservation's huge page at `offset` is partly discarded. Unless told, the kernel
+ * fills such gaps in the background, to make the page whole. */
+void og_region_set_sparse(const og_region *region, size_t offset, bool is_sparse);
+
 /* Stops charging for a region whose bytes no longer take our memory. */
 void og_region_discharge(og_region *region);
 

@@ -1,6 +1,9 @@
 /* What the page cache keeps. */
 #include "tests/pager/test_pager.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 #define BUDGET_PAGES (BUDGET_BYTES / OG_PAGE_BYTES)
 
 static void a_cached_page_is_not_read_again(void **state) {
@@ -69,6 +72,44 @@ static void a_closed_files_pages_are_never_taken_for_its_successors(void **state
     visit(&data_type, 0, 10);
 }
 
+static bool wants_huge_pages(const void *address) {
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    require(maps);
+    bool is_inside = false, wants = false;
+    for (char line[512], *rest = NULL; fgets(line, sizeof line, maps);) {
+        const uintptr_t start = strtoull(line, &rest, 16);
+        if (*rest == '-')
+            is_inside = (uintptr_t)address - start < strtoull(rest + 1, NULL, 16) - start;
+        wants |= is_inside && strstr(line, "VmFlags:") && strstr(line, " hg");
+    }
+    require(fclose(maps) == 0);
+    return wants;
+}
+
+/* Or the kernel would bring the rest of the huge page back, unknown to the budget. */
+static void a_huge_page_that_is_partly_given_back_stops_being_one(void **state) {
+    (void)state;
+    if (access("/sys/kernel/mm/transparent_hugepage", F_OK) != 0)
+        skip();
+    static uint8_t *frames[2 * OG_HUGE_PAGE_BYTES / OG_PAGE_BYTES];
+    const size_t count = sizeof frames / sizeof *frames;
+    og_budget budget = {.limit_bytes = OG_HUGE_RESERVATION_BYTES};
+    og_page_cache cache;
+    size_t taken = 0;
+    assert_ok(og_page_cache_init(&cache, &budget));
+    assert_ok(og_page_cache_take(&cache, frames, count, &taken));
+    const uint8_t *kept = frames[count - 1];
+    require(taken == count && wants_huge_pages(kept));
+    for (size_t i = 0; i < count - 1; i++)
+        og_page_cache_return(&cache, frames[i]);
+    while (og_page_cache_shrink(&cache, 0)) {
+    }
+    require(!wants_huge_pages(kept));
+    assert_ok(og_page_cache_take(&cache, frames, count - 1, &taken));
+    require(wants_huge_pages(kept));
+    og_page_cache_destroy(&cache);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         pager_test(a_cached_page_is_not_read_again),
@@ -77,6 +118,7 @@ int main(void) {
         pager_test(a_pinned_page_survives_eviction_shrinking_and_forgetting),
         pager_test(pinning_more_than_the_budget_fails_until_some_are_unpinned),
         pager_test(a_closed_files_pages_are_never_taken_for_its_successors),
+        cmocka_unit_test(a_huge_page_that_is_partly_given_back_stops_being_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
