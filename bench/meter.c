@@ -4,11 +4,13 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #define QUIET_MICROSECONDS 20000
 #define MAX_QUIET_TRIES 200
+#define USAGE_BLOCK_BYTES 512
 
 double bench_now_seconds(void) {
     struct timespec now;
@@ -31,6 +33,12 @@ bench_io bench_io_now(void) {
 bench_io bench_io_since(bench_io start) {
     bench_io now = bench_io_now();
     return (bench_io){now.read_bytes - start.read_bytes, now.written_bytes - start.written_bytes};
+}
+
+uint64_t bench_thread_read_bytes(void) {
+    struct rusage usage = {0};
+    (void)getrusage(RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_inblock * USAGE_BLOCK_BYTES;
 }
 
 void bench_io_await_quiet(void) {

@@ -17,6 +17,9 @@ typedef struct bench_io {
 bench_io bench_io_now(void);
 bench_io bench_io_since(bench_io start);
 
+/* The same count of bytes read, for the calling thread alone. */
+uint64_t bench_thread_read_bytes(void);
+
 /* Waits, for a few seconds at most, until no thread is reading or writing the disk. */
 void bench_io_await_quiet(void);
 

@@ -1,12 +1,19 @@
 #include "bench/options.h"
 
 #include "bench/fail.h"
+#include "bench/help.h"
 
 #include <getopt.h>
+#include <libgen.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
 
+#define DEFAULT_ROWS 10000000
+#define DEFAULT_VALUES_BYTES 1000000000
 #define MAX_ROWS 1e10
 #define MIN_SECONDS 0.001
 #define MAX_SECONDS 86400
@@ -22,55 +29,23 @@ static const bench_adapter *const built_engines[] = {
     NULL,
 };
 
-static const char usage[] =
-    "Usage: ogive-bench [OPTION]...\n"
-    "Runs the same workloads on Ogive and its peers, and prints their rates and sizes beside\n"
-    "Ogive's targets. docs/benchmark.md gives the method. Lists are separated by commas.\n"
-    "\n"
-    "  -n, --rows N           rows to load, as in 500k or 1M (10M)\n"
-    "  -k, --keys LIST        random, clustered, text, ascending (random)\n"
-    "      --text-file FILE   a key set with a key on each line, up to any tab\n"
-    "      --u64-file FILE    the same, of decimal numbers\n"
-    "  -e, --engines LIST     from those below, or all (ogive,lmdb,rocksdb)\n"
-    "  -w, --workloads LIST   names or groups from below, or all (all)\n"
-    "  -r, --rounds N         rounds of each read workload (3)\n"
-    "  -s, --seconds S        length of such a round (0.5)\n"
-    "      --write-rounds N   rounds of the load and of each write workload (1)\n"
-    "      --write-seconds S  length of a write workload's round, before its flush (8)\n"
-    "      --scratch DIR      the disk to measure: stores go in a new folder here, which is\n"
-    "                         removed however the run ends (/var/tmp)\n"
-    "      --json FILE        also write the results as JSON; with -, print only that\n"
-    "  -q, --quiet            no progress on standard error\n"
-    "  -h, --help\n"
-    "\n"
-    "Examples:\n"
-    "  ogive-bench -n 1M -e ogive -w warm-get\n"
-    "  ogive-bench -k random,clustered,text -e all --write-rounds 3 --json results.json\n"
-    "\n"
-    "Exit status: 0 measured, whether or not targets are met; 2 wrong usage or input; 3 an\n"
-    "engine failed or gave a wrong answer.\n";
-
-static _Noreturn void print_help(void) {
-    printf("%s\nEngines:", usage);
-    for (const bench_adapter *const *engine = built_engines; *engine; engine++)
-        printf(" %s", (*engine)->name);
-    printf("\n\n  %-13s%s\n", "Workload", "Group");
-    for (const bench_workload *w = bench_workloads; w < bench_workloads + BENCH_WORKLOAD_COUNT; w++)
-        printf("  %-13s%-7s%s\n", w->name, w->group, w->title);
-    exit(EXIT_SUCCESS);
-}
-
-static double parse_number(const char *option, const char *text, double least, double most) {
+/* `kilo` is what a k stands for. */
+static double parse_scaled(const char *option, const char *text, double kilo, double least,
+                           double most) {
     char *end;
     double number = strtod(text, &end);
     if (*end == 'k' || *end == 'K' || *end == 'm' || *end == 'M') {
-        number *= *end == 'k' || *end == 'K' ? 1e3 : 1e6;
+        number *= *end == 'k' || *end == 'K' ? kilo : kilo * kilo;
         end++;
     }
     if (*end != '\0' || !(number >= least && number <= most))
         bench_refuse("%s takes a number from %.11g to %.11g, not \"%s\"", option, least, most,
                      text);
     return number;
+}
+
+static double parse_number(const char *option, const char *text, double least, double most) {
+    return parse_scaled(option, text, 1000, least, most);
 }
 
 static size_t parse_count(const char *option, const char *text, double least, double most) {
@@ -113,10 +88,18 @@ static void add_engines(bench_options *options, const char *word) {
         bench_refuse("no engine \"%s\" in this build" SEE_HELP, word);
 }
 
+static bool selects(const char *word, const bench_workload *workload) {
+    if (strcmp(word, "all") == 0)
+        return workload->setting != BENCH_GROWING;
+    if (strcmp(word, "core") == 0)
+        return bench_workload_is_core(workload);
+    return strcmp(word, workload->name) == 0 || strcmp(word, workload->group) == 0;
+}
+
 static void add_workloads(bench_options *options, const char *word) {
     bool known = false;
     for (size_t i = 0; i < BENCH_WORKLOAD_COUNT; i++)
-        if (names(word, bench_workloads[i].name) || names(word, bench_workloads[i].group))
+        if (selects(word, &bench_workloads[i]))
             known = options->selected[i] = true;
     if (!known)
         bench_refuse("no workload or group \"%s\"" SEE_HELP, word);
@@ -136,7 +119,15 @@ enum {
     WRITE_ROUNDS,
     WRITE_SECONDS,
     SCRATCH,
-    JSON
+    JSON,
+    MARKDOWN,
+    CHARTS,
+    FROM,
+    VALUE_BYTES,
+    READ_THREADS,
+    WRITE_THREADS,
+    GROW_SECONDS,
+    OGIVE
 };
 
 static void apply(bench_options *options, int option, const char *argument) {
@@ -176,14 +167,51 @@ static void apply(bench_options *options, int option, const char *argument) {
     case JSON:
         options->json_path = argument;
         break;
+    case MARKDOWN:
+        options->markdown_path = argument;
+        break;
+    case CHARTS:
+        options->charts_folder = argument;
+        break;
+    case FROM:
+        if (options->saved_count == BENCH_MAX_SAVED_FILES)
+            bench_refuse("--from takes at most %d files", BENCH_MAX_SAVED_FILES);
+        options->saved_paths[options->saved_count++] = argument;
+        break;
+    case VALUE_BYTES:
+        options->value_bytes =
+            (size_t)round(parse_scaled("--value-bytes", argument, 1024, 1, BENCH_COMMIT_BYTES));
+        break;
+    case READ_THREADS:
+        options->read_threads = parse_count("--read-threads", argument, 1, BENCH_MAX_THREADS);
+        break;
+    case WRITE_THREADS:
+        options->write_threads = parse_count("--write-threads", argument, 1, BENCH_MAX_THREADS);
+        break;
+    case GROW_SECONDS:
+        options->grow_seconds = parse_number("--grow-seconds", argument, MIN_SECONDS, MAX_SECONDS);
+        break;
+    case OGIVE:
+        options->ogive_path = argument;
+        break;
     case 'q':
         options->quiet = true;
         break;
     case 'h':
-        print_help();
+        bench_help_print(built_engines);
     default:
         bench_refuse("wrong usage" SEE_HELP);
     }
+}
+
+/* The build puts it one folder above this program. */
+static const char *built_command(void) {
+    static char path[PATH_MAX + sizeof "/../ogive"];
+    char self[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return "ogive";
+    (void)snprintf(path, sizeof path, "%s/../ogive", dirname(self));
+    return path;
 }
 
 bench_options bench_options_parse(int argc, char **argv) {
@@ -200,12 +228,24 @@ bench_options bench_options_parse(int argc, char **argv) {
         {"write-seconds", required_argument, NULL, WRITE_SECONDS},
         {"scratch", required_argument, NULL, SCRATCH},
         {"json", required_argument, NULL, JSON},
+        {"markdown", required_argument, NULL, MARKDOWN},
+        {"charts", required_argument, NULL, CHARTS},
+        {"from", required_argument, NULL, FROM},
+        {"value-bytes", required_argument, NULL, VALUE_BYTES},
+        {"read-threads", required_argument, NULL, READ_THREADS},
+        {"write-threads", required_argument, NULL, WRITE_THREADS},
+        {"grow-seconds", required_argument, NULL, GROW_SECONDS},
+        {"ogive", required_argument, NULL, OGIVE},
         {"quiet", no_argument, NULL, 'q'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     bench_options options = {
-        .rows = 10000000,
+        .value_bytes = BENCH_USUAL_VALUE_BYTES,
+        .read_threads = BENCH_READ_THREADS,
+        .write_threads = BENCH_WRITE_THREADS,
+        .grow_seconds = 900,
+        .ogive_path = built_command(),
         .read_rounds = 3,
         .read_seconds = 0.5,
         .write_rounds = 1,
@@ -216,6 +256,9 @@ bench_options bench_options_parse(int argc, char **argv) {
         apply(&options, option, optarg);
     if (optind < argc)
         bench_refuse("unexpected argument \"%s\"" SEE_HELP, argv[optind]);
+    if (options.rows == 0)
+        options.rows =
+            MAX(MIN(DEFAULT_VALUES_BYTES / options.value_bytes, DEFAULT_ROWS), BENCH_MIN_ROWS);
     if (options.key_source_count == 0)
         add_key_set(&options, "random");
     if (options.engine_count == 0)
@@ -225,9 +268,6 @@ bench_options bench_options_parse(int argc, char **argv) {
     return options;
 }
 
-bool bench_options_select_cold(const bench_options *options) {
-    for (size_t i = 0; i < BENCH_WORKLOAD_COUNT; i++)
-        if (options->selected[i] && bench_setting_is_cold(bench_workloads[i].setting))
-            return true;
-    return false;
+size_t bench_options_threads(const bench_options *options, const bench_workload *workload) {
+    return bench_setting_writes(workload->setting) ? options->write_threads : options->read_threads;
 }

@@ -2,6 +2,7 @@
 #ifndef OG_BENCH_RANDOM_H
 #define OG_BENCH_RANDOM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct bench_random {
@@ -24,5 +25,11 @@ static inline uint64_t bench_random_below(bench_random *random, uint64_t limit) 
 static inline double bench_random_fraction(bench_random *random) {
     return (double)(bench_random_next(random) >> 11) * 0x1p-53;
 }
+
+/* A rank k from 1 to `count`, with probability proportional to 1/k^exponent. */
+size_t bench_random_zipf(bench_random *random, size_t count, double exponent);
+
+/* Where `index` goes in a shuffle of 0 to count - 1. It takes no memory, whatever the count. */
+size_t bench_shuffled(size_t index, size_t count, uint64_t seed);
 
 #endif

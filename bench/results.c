@@ -21,3 +21,10 @@ double bench_samples_median(const bench_samples *samples) {
     qsort(sorted.values, sorted.count, sizeof *sorted.values, compare_values);
     return (sorted.values[(sorted.count - 1) / 2] + sorted.values[sorted.count / 2]) / 2;
 }
+
+double bench_quantile(double *values, size_t count, double share) {
+    if (count == 0)
+        return NAN;
+    qsort(values, count, sizeof *values, compare_values);
+    return values[(size_t)ceil(share * (double)count) - 1];
+}

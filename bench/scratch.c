@@ -35,18 +35,25 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
     return remove(path);
 }
 
-static int uncache_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
-    (void)info, (void)place;
-    if (type != FTW_F)
-        return 0;
+static int sync_file(const char *path, int advice) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -1;
-    /* The kernel drops only clean pages. */
-    int error = fdatasync(fd) != 0 ? errno : posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    int error = fdatasync(fd) != 0 ? errno : posix_fadvise(fd, 0, 0, advice);
     (void)close(fd);
     errno = error;
     return error;
+}
+
+static int sync_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)place;
+    return type == FTW_F ? sync_file(path, POSIX_FADV_NORMAL) : 0;
+}
+
+/* The kernel drops only clean pages. */
+static int uncache_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)place;
+    return type == FTW_F ? sync_file(path, POSIX_FADV_DONTNEED) : 0;
 }
 
 static int measure_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
@@ -64,6 +71,10 @@ void bench_folder_renew(const char *path) {
     bench_folder_remove(path);
     if (mkdir(path, 0700) != 0)
         bench_fail("cannot create %s: %s", path, strerror(errno));
+}
+
+void bench_folder_sync(const char *path) {
+    walk(path, sync_entry, "sync");
 }
 
 void bench_folder_uncache(const char *path) {
@@ -116,6 +127,13 @@ void bench_scratch_end(void) {
 bool bench_scratch_is_in_memory(void) {
     struct statfs info;
     return statfs(folder, &info) == 0 && (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC);
+}
+
+uint64_t bench_scratch_free_bytes(void) {
+    struct statfs info;
+    if (statfs(folder, &info) != 0)
+        bench_fail("cannot measure the room in %s: %s", folder, strerror(errno));
+    return info.f_bavail * (uint64_t)info.f_bsize;
 }
 
 char *bench_scratch_path(const char *name) {

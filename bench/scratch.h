@@ -15,6 +15,8 @@ void bench_scratch_end(void);
 /* Whether its files live in memory, where nothing is ever cold. */
 bool bench_scratch_is_in_memory(void);
 
+uint64_t bench_scratch_free_bytes(void);
+
 /* The path of `name` in the scratch folder. The caller frees it. */
 char *bench_scratch_path(const char *name);
 
@@ -22,6 +24,9 @@ char *bench_scratch_path(const char *name);
 void bench_folder_renew(const char *path);
 
 void bench_folder_remove(const char *path);
+
+/* Writes its files out, so that no later turn pays for that. */
+void bench_folder_sync(const char *path);
 
 /* Drops its files from the OS cache. None may be mapped. */
 void bench_folder_uncache(const char *path);

@@ -6,7 +6,8 @@
  *  V2: a get finds a loaded key and does not find a held-out one.
  *  V3: a scan returns the right number of rows, and a digest of their keys, in order, is the one
  *      computed from the key set.
- * A put writes the value that its key already has, so a lost overwrite would go unseen.
+ * A timed put writes the value that its key already has, so only an untimed check would see a lost
+ * overwrite.
  *
  * A value is the successive multiples of two 64-bit words that come from the key's hash. Its bytes
  * are near uniform and no string recurs, so compressors gain nothing on it, yet it takes one vector
@@ -20,13 +21,13 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define BENCH_VALUE_BYTES 100
+#define BENCH_USUAL_VALUE_BYTES 100
 #define BENCH_ODD_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
 
 typedef uint64_t bench_lanes __attribute__((vector_size(16)));
 
-#define BENCH_VALUE_TAIL_BYTES (BENCH_VALUE_BYTES % sizeof(bench_lanes))
-#define BENCH_VALUE_BODY_BYTES (BENCH_VALUE_BYTES - BENCH_VALUE_TAIL_BYTES)
+/* The size of every value. Set once, before any is made. */
+extern size_t bench_value_bytes;
 
 static inline uint64_t bench_key_hash(og_slice key) {
     uint64_t word;
@@ -43,34 +44,52 @@ static inline bench_lanes bench_value_stride(uint64_t key_hash) {
     return (bench_lanes){key_hash, key_hash << 28 | key_hash >> 36};
 }
 
-static inline void bench_value_fill(og_slice key, uint8_t value[BENCH_VALUE_BYTES]) {
-    bench_lanes stride = bench_value_stride(bench_key_hash(key)), words = stride;
-    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof words) {
+/* The two functions that take a size are inlined, so that a constant one leaves no loop. */
+__attribute__((always_inline)) static inline void
+bench_value_fill_sized(uint64_t key_hash, uint8_t *value, size_t size) {
+    bench_lanes stride = bench_value_stride(key_hash), words = stride;
+    size_t body_bytes = size - size % sizeof words;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < body_bytes; at += sizeof words) {
         memcpy(value + at, &words, sizeof words);
         words += stride;
     }
-    uint64_t tail = words[0];
-    memcpy(value + BENCH_VALUE_BODY_BYTES, &tail, BENCH_VALUE_TAIL_BYTES);
+    uint64_t tail[2] = {words[0], words[1]};
+    memcpy(value + body_bytes, tail, size - body_bytes);
 }
 
-static inline bool bench_value_matches(uint64_t key_hash, og_slice value) {
-    if (value.size != BENCH_VALUE_BYTES)
-        return false;
-    const uint8_t *bytes = value.data;
+__attribute__((always_inline)) static inline bool
+bench_value_matches_sized(uint64_t key_hash, const uint8_t *value, size_t size) {
     bench_lanes stride = bench_value_stride(key_hash), words = stride, difference = {0, 0};
+    size_t body_bytes = size - size % sizeof words;
 #pragma GCC unroll 8
-    for (size_t at = 0; at < BENCH_VALUE_BODY_BYTES; at += sizeof words) {
+    for (size_t at = 0; at < body_bytes; at += sizeof words) {
         bench_lanes found;
-        memcpy(&found, bytes + at, sizeof found);
+        memcpy(&found, value + at, sizeof found);
         difference |= found ^ words;
         words += stride;
     }
-    uint64_t tail = words[0];
+    uint64_t tail[2] = {words[0], words[1]};
     return (difference[0] | difference[1]) == 0 &&
-           memcmp(bytes + BENCH_VALUE_BODY_BYTES, &tail, BENCH_VALUE_TAIL_BYTES) == 0;
+           memcmp(value + body_bytes, tail, size - body_bytes) == 0;
 }
 
-_Static_assert(BENCH_VALUE_TAIL_BYTES <= sizeof(uint64_t), "the tail is cut from one word");
+/* Fills bench_value_bytes bytes, and returns them. */
+og_slice bench_value_fill(og_slice key, uint8_t *value);
+
+/* Kept out of line, so that the usual sizes' loops stay small. */
+bool bench_value_matches_any(uint64_t key_hash, og_slice value);
+
+__attribute__((always_inline)) static inline bool bench_value_matches(uint64_t key_hash,
+                                                                      og_slice value) {
+    if (value.size != bench_value_bytes)
+        return false;
+    if (__builtin_expect(value.size == BENCH_USUAL_VALUE_BYTES, 1))
+        return bench_value_matches_sized(key_hash, value.data, BENCH_USUAL_VALUE_BYTES);
+    if (value.size == sizeof(uint64_t))
+        return bench_value_matches_sized(key_hash, value.data, sizeof(uint64_t));
+    return bench_value_matches_any(key_hash, value);
+}
 
 /* The digest of V3, which starts at 0, after one more row. */
 static inline uint64_t bench_digest_add(uint64_t digest, uint64_t key_hash) {
@@ -83,7 +102,8 @@ typedef struct bench_scan {
 } bench_scan;
 
 /* Checks a row, and returns whether to go on. A wrong value ends the scan with rows left. */
-static inline bool bench_scan_take(bench_scan *scan, og_slice key, og_slice value) {
+__attribute__((always_inline)) static inline bool bench_scan_take(bench_scan *scan, og_slice key,
+                                                                  og_slice value) {
     uint64_t key_hash = bench_key_hash(key);
     scan->digest = bench_digest_add(scan->digest, key_hash);
     return bench_value_matches(key_hash, value) && --scan->rows_left > 0;

@@ -6,6 +6,9 @@
 
 #define BENCH_BATCH_KEYS 64
 
+/* Starts a loop that serves both directions. Inlined, it costs neither an indirect call. */
+#define BENCH_SCAN_LOOP __attribute__((always_inline)) static inline bench_scan
+
 typedef struct bench_config {
     bool defaults; /* the engine as it comes; ignore all that follows */
     size_t memory_bytes;
@@ -31,7 +34,11 @@ typedef struct bench_adapter {
     void *(*open)(const char *folder, const bench_config *config);
     void (*close)(void *store);
 
-    /* Writes the rows as one commit. */
+    /* Another handle on an open store, for the calling thread, which must leave() it too. */
+    void *(*join)(void *store);
+    void (*leave)(void *store);
+
+    /* Writes the rows as one commit, or deletes them if `values` is NULL. Later reads see it. */
     void (*commit)(void *store, const og_slice *keys, const og_slice *values, size_t count);
     /* Makes all commits durable in their final form, and awaits the background work then due. */
     void (*flush)(void *store);
@@ -44,11 +51,17 @@ typedef struct bench_adapter {
     /* Feeds bench_scan_take() the rows from the first that is >= `from`. All scans use one cursor,
      * which the adapter lets go of at a commit or a flush, so that it pins no old version. */
     bench_scan (*scan)(void *store, og_slice from, bench_scan scan);
+    /* The same backwards, from the last row that is <= `from`, or the last of all if it is empty.
+     */
+    bench_scan (*scan_back)(void *store, og_slice from, bench_scan scan);
 
     /* NULL if it can tell neither. */
     bench_structure_sizes (*sizes)(void *store);
 } bench_adapter;
 
 extern const bench_adapter bench_ogive, bench_lmdb, bench_rocksdb, bench_wiredtiger;
+
+/* A map that is ample for a store with this much data. */
+uint64_t bench_lmdb_map_bytes(uint64_t data_bytes);
 
 #endif

@@ -5,14 +5,18 @@
 #include <lmdb.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define MAP_BYTES_PER_DATA_BYTE 8
 #define MAP_SPARE_BYTES (UINT64_C(1) << 30)
+#define MIN_PREFETCHED_BYTES 4096
 
 typedef struct lmdb_store {
     MDB_env *env;
     MDB_dbi dbi;
     unsigned put_flags;
+    bool prefetches;
     MDB_txn *reader;
     bool reader_is_reset; /* by a commit, since an old snapshot would keep pages from reuse */
     MDB_cursor *cursor;
@@ -45,18 +49,22 @@ static const char *lmdb_version(void) {
     return text;
 }
 
+uint64_t bench_lmdb_map_bytes(uint64_t data_bytes) {
+    return MAP_BYTES_PER_DATA_BYTE * data_bytes + MAP_SPARE_BYTES;
+}
+
 static void *lmdb_open(const char *folder, const bench_config *config) {
     lmdb_store *store = bench_allocated(calloc(1, sizeof *store));
     check(mdb_env_create(&store->env));
     unsigned flags = 0;
     if (!config->defaults) {
-        check(mdb_env_set_mapsize(store->env,
-                                  MAP_BYTES_PER_DATA_BYTE * config->data_bytes + MAP_SPARE_BYTES));
+        check(mdb_env_set_mapsize(store->env, bench_lmdb_map_bytes(config->data_bytes)));
         /* With a writable map, each durable commit would msync the whole of it. */
         if (config->writes && !config->durable)
             flags |= MDB_NOSYNC | MDB_WRITEMAP;
         if (config->cold)
             flags |= MDB_NORDAHEAD;
+        store->prefetches = config->cold && bench_value_bytes >= MIN_PREFETCHED_BYTES;
         store->put_flags = config->in_order ? MDB_APPEND : 0;
     }
     check(mdb_env_open(store->env, folder, flags, 0600));
@@ -81,12 +89,26 @@ static void release_reader(lmdb_store *store) {
     store->reader_is_reset = true;
 }
 
-static void lmdb_close(void *handle) {
+static void *lmdb_join(void *handle) {
+    const lmdb_store *first = handle;
+    lmdb_store *store = bench_allocated(calloc(1, sizeof *store));
+    *store = (lmdb_store){.env = first->env, .dbi = first->dbi, .prefetches = first->prefetches};
+    check(mdb_txn_begin(store->env, NULL, MDB_RDONLY, &store->reader));
+    release_reader(store);
+    return store;
+}
+
+static void lmdb_leave(void *handle) {
     lmdb_store *store = handle;
     release_reader(store);
     mdb_txn_abort(store->reader);
-    mdb_env_close(store->env);
     free(store);
+}
+
+static void lmdb_close(void *handle) {
+    MDB_env *env = ((lmdb_store *)handle)->env;
+    lmdb_leave(handle);
+    mdb_env_close(env);
 }
 
 static void lmdb_commit(void *handle, const og_slice *keys, const og_slice *values, size_t count) {
@@ -95,8 +117,9 @@ static void lmdb_commit(void *handle, const og_slice *keys, const og_slice *valu
     MDB_txn *txn;
     check(mdb_txn_begin(store->env, NULL, 0, &txn));
     for (size_t i = 0; i < count; i++) {
-        MDB_val key = to_val(keys[i]), value = to_val(values[i]);
-        check(mdb_put(txn, store->dbi, &key, &value, store->put_flags));
+        MDB_val key = to_val(keys[i]), value = values ? to_val(values[i]) : (MDB_val){0};
+        check(values ? mdb_put(txn, store->dbi, &key, &value, store->put_flags)
+                     : mdb_del(txn, store->dbi, &key, NULL));
     }
     check(mdb_txn_commit(txn));
 }
@@ -106,23 +129,52 @@ static void lmdb_flush(void *handle) {
     check(mdb_env_sync(store->env, 1));
 }
 
+/* Without read-ahead, a value of many pages would otherwise come in one fault at a time. */
+static inline og_slice value_of(const lmdb_store *store, MDB_val value) {
+    if (store->prefetches) {
+        size_t lead_bytes = (uintptr_t)value.mv_data % (size_t)getpagesize();
+        (void)madvise((char *)value.mv_data - lead_bytes, lead_bytes + value.mv_size,
+                      MADV_WILLNEED);
+    }
+    return to_slice(value);
+}
+
 static og_slice lmdb_get(void *handle, og_slice wanted) {
     lmdb_store *store = handle;
     MDB_val key = to_val(wanted), value;
-    return found(mdb_get(reader(store), store->dbi, &key, &value)) ? to_slice(value)
+    return found(mdb_get(reader(store), store->dbi, &key, &value)) ? value_of(store, value)
                                                                    : og_slice_of(NULL, 0);
 }
 
-static bench_scan lmdb_scan(void *handle, og_slice from, bench_scan scan) {
-    lmdb_store *store = handle;
+static MDB_cursor *cursor_of(lmdb_store *store) {
     if (!store->cursor)
         check(mdb_cursor_open(reader(store), store->dbi, &store->cursor));
-    MDB_val key = to_val(from), value;
-    MDB_cursor_op move = from.size > 0 ? MDB_SET_RANGE : MDB_FIRST; /* it has no empty key */
-    while (found(mdb_cursor_get(store->cursor, &key, &value, move)) &&
-           bench_scan_take(&scan, to_slice(key), to_slice(value)))
-        move = MDB_NEXT;
+    return store->cursor;
+}
+
+BENCH_SCAN_LOOP walk(lmdb_store *store, MDB_val key, MDB_cursor_op move, MDB_cursor_op step,
+                     bench_scan scan) {
+    MDB_cursor *cursor = cursor_of(store);
+    MDB_val value;
+    while (found(mdb_cursor_get(cursor, &key, &value, move)) &&
+           bench_scan_take(&scan, to_slice(key), value_of(store, value)))
+        move = step;
     return scan;
+}
+
+static bench_scan lmdb_scan(void *handle, og_slice from, bench_scan scan) {
+    /* It has no empty key. */
+    return walk(handle, to_val(from), from.size > 0 ? MDB_SET_RANGE : MDB_FIRST, MDB_NEXT, scan);
+}
+
+static bench_scan lmdb_scan_back(void *handle, og_slice from, bench_scan scan) {
+    MDB_val key = to_val(from);
+    MDB_cursor_op move = MDB_LAST;
+    if (from.size > 0 && found(mdb_cursor_get(cursor_of(handle), &key, NULL, MDB_SET_RANGE))) {
+        bool exact = key.mv_size == from.size && memcmp(key.mv_data, from.data, from.size) == 0;
+        move = exact ? MDB_GET_CURRENT : MDB_PREV;
+    }
+    return walk(handle, key, move, MDB_PREV, scan);
 }
 
 static bench_structure_sizes lmdb_sizes(void *handle) {
@@ -138,9 +190,12 @@ const bench_adapter bench_lmdb = {
     .lives_in_os_cache = true,
     .open = lmdb_open,
     .close = lmdb_close,
+    .join = lmdb_join,
+    .leave = lmdb_leave,
     .commit = lmdb_commit,
     .flush = lmdb_flush,
     .get = lmdb_get,
     .scan = lmdb_scan,
+    .scan_back = lmdb_scan_back,
     .sizes = lmdb_sizes,
 };

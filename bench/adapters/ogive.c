@@ -49,27 +49,39 @@ static void release_cursor(ogive_store *store) {
     store->cursor = NULL;
 }
 
-static void ogive_close(void *handle) {
+static void *ogive_join(void *handle) {
+    const ogive_store *first = handle;
+    ogive_store *store = bench_allocated(calloc(1, sizeof *store));
+    store->db = first->db;
+    store->space = first->space;
+    return store;
+}
+
+static void ogive_leave(void *handle) {
     ogive_store *store = handle;
     release_cursor(store);
-    check(og_close(store->db));
     for (size_t i = 0; i < BENCH_BATCH_KEYS; i++)
         og_buffer_free(&store->values[i]);
     free(store);
 }
 
+static void ogive_close(void *handle) {
+    og_db *db = ((ogive_store *)handle)->db;
+    ogive_leave(handle);
+    check(og_close(db));
+}
+
 static void ogive_commit(void *handle, const og_slice *keys, const og_slice *values, size_t count) {
     ogive_store *store = handle;
     release_cursor(store);
-    if (count == 1) {
-        check(og_put(store->space, NULL, *keys, *values));
-        return;
-    }
-    og_txn *txn;
-    check(og_txn_begin(store->db, OG_WRITE, &txn));
+    og_txn *txn = NULL;
+    if (count > 1)
+        check(og_txn_begin(store->db, OG_WRITE, &txn));
     for (size_t i = 0; i < count; i++)
-        check(og_put(store->space, txn, keys[i], values[i]));
-    check(og_txn_commit(txn));
+        check(values ? og_put(store->space, txn, keys[i], values[i])
+                     : og_delete(store->space, txn, keys[i]));
+    if (txn)
+        check(og_txn_commit(txn));
 }
 
 static void ogive_flush(void *handle) {
@@ -95,19 +107,32 @@ static void ogive_get_batch(void *handle, const og_slice *keys, og_slice *values
         values[i] = value_of(statuses[i], &store->values[i]);
 }
 
-static bench_scan ogive_scan(void *handle, og_slice from, bench_scan scan) {
-    ogive_store *store = handle;
+static og_cursor *cursor_of(ogive_store *store) {
     if (!store->cursor)
         check(og_cursor_open(store->space, NULL, &store->cursor));
-    og_cursor *cursor = store->cursor;
-    for (og_status move = og_cursor_seek(cursor, from); found(move);
-         move = og_cursor_next(cursor)) {
+    return store->cursor;
+}
+
+BENCH_SCAN_LOOP walk(og_cursor *cursor, og_status move, og_status (*step)(og_cursor *),
+                     bench_scan scan) {
+    for (; found(move); move = step(cursor)) {
         og_slice key, value;
         check(og_cursor_row(cursor, &key, &value));
         if (!bench_scan_take(&scan, key, value))
             break;
     }
     return scan;
+}
+
+static bench_scan ogive_scan(void *handle, og_slice from, bench_scan scan) {
+    og_cursor *cursor = cursor_of(handle);
+    return walk(cursor, og_cursor_seek(cursor, from), og_cursor_next, scan);
+}
+
+static bench_scan ogive_scan_back(void *handle, og_slice from, bench_scan scan) {
+    og_cursor *cursor = cursor_of(handle);
+    return walk(cursor, from.size > 0 ? og_cursor_floor(cursor, from) : og_cursor_last(cursor),
+                og_cursor_prev, scan);
 }
 
 static bench_structure_sizes ogive_sizes(void *handle) {
@@ -120,10 +145,13 @@ const bench_adapter bench_ogive = {
     .version = og_library_version,
     .open = ogive_open,
     .close = ogive_close,
+    .join = ogive_join,
+    .leave = ogive_leave,
     .commit = ogive_commit,
     .flush = ogive_flush,
     .get = ogive_get,
     .get_batch = ogive_get_batch,
     .scan = ogive_scan,
+    .scan_back = ogive_scan_back,
     .sizes = ogive_sizes,
 };

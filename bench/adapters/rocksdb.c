@@ -12,6 +12,7 @@
 #define CACHE_ENTRY_BYTES 4000 /* a block; a low guess is the harmless one */
 #define MAX_MEMTABLE_BYTES ((size_t)64 << 20)
 #define MEMTABLES 3
+#define MIN_BLOB_BYTES 4096
 #define POLL_MICROSECONDS 1000
 
 #if BENCH_ROCKSDB_IO_URING
@@ -75,6 +76,12 @@ static void tune(rocksdb_options_t *options, const bench_config *config) {
     rocksdb_block_based_options_set_filter_policy(
         table, rocksdb_filterpolicy_create_bloom_full(BLOOM_BITS_PER_KEY));
     rocksdb_options_set_block_based_table_factory(options, table);
+    /* Its own remedy for large values, which compactions then need not rewrite. */
+    if (bench_value_bytes >= MIN_BLOB_BYTES) {
+        rocksdb_options_set_enable_blob_files(options, true);
+        rocksdb_options_set_min_blob_size(options, MIN_BLOB_BYTES);
+        rocksdb_options_set_blob_cache(options, cache);
+    }
     rocksdb_cache_destroy(cache);
     rocksdb_block_based_options_destroy(table);
 }
@@ -111,25 +118,42 @@ static void release_iterator(rocks_store *store) {
     store->iterator = NULL;
 }
 
-static void rocks_close(void *handle) {
+static void *rocks_join(void *handle) {
+    const rocks_store *first = handle;
+    rocks_store *store = bench_allocated(calloc(1, sizeof *store));
+    *store = (rocks_store){first->db, first->family, first->read_options, first->write_options,
+                           .batch = rocksdb_writebatch_create()};
+    return store;
+}
+
+static void rocks_leave(void *handle) {
     rocks_store *store = handle;
     release_pins(store);
     release_iterator(store);
     rocksdb_writebatch_destroy(store->batch);
-    rocksdb_writeoptions_destroy(store->write_options);
-    rocksdb_readoptions_destroy(store->read_options);
-    rocksdb_column_family_handle_destroy(store->family);
-    rocksdb_close(store->db);
     free(store);
+}
+
+static void rocks_close(void *handle) {
+    rocks_store shared = *(rocks_store *)handle;
+    rocks_leave(handle);
+    rocksdb_writeoptions_destroy(shared.write_options);
+    rocksdb_readoptions_destroy(shared.read_options);
+    rocksdb_column_family_handle_destroy(shared.family);
+    rocksdb_close(shared.db);
 }
 
 static void rocks_commit(void *handle, const og_slice *keys, const og_slice *values, size_t count) {
     rocks_store *store = handle;
     release_iterator(store);
     rocksdb_writebatch_clear(store->batch);
-    for (size_t i = 0; i < count; i++)
-        rocksdb_writebatch_put(store->batch, keys[i].data, keys[i].size, values[i].data,
-                               values[i].size);
+    for (size_t i = 0; i < count; i++) {
+        if (values)
+            rocksdb_writebatch_put(store->batch, keys[i].data, keys[i].size, values[i].data,
+                                   values[i].size);
+        else
+            rocksdb_writebatch_delete(store->batch, keys[i].data, keys[i].size);
+    }
     char *error = NULL;
     rocksdb_write(store->db, store->write_options, store->batch, &error);
     check(error);
@@ -198,13 +222,15 @@ static void rocks_get_batch(void *handle, const og_slice *keys, og_slice *values
     }
 }
 
-static bench_scan rocks_scan(void *handle, og_slice from, bench_scan scan) {
-    rocks_store *store = handle;
+static rocksdb_iterator_t *iterator_of(rocks_store *store) {
     if (!store->iterator)
         store->iterator = rocksdb_create_iterator(store->db, store->read_options);
-    rocksdb_iterator_t *iterator = store->iterator;
-    for (rocksdb_iter_seek(iterator, from.data, from.size); rocksdb_iter_valid(iterator);
-         rocksdb_iter_next(iterator)) {
+    return store->iterator;
+}
+
+BENCH_SCAN_LOOP walk(rocksdb_iterator_t *iterator, void (*step)(rocksdb_iterator_t *),
+                     bench_scan scan) {
+    for (; rocksdb_iter_valid(iterator); step(iterator)) {
         og_slice key, value;
         key.data = rocksdb_iter_key(iterator, &key.size);
         value.data = rocksdb_iter_value(iterator, &value.size);
@@ -215,6 +241,21 @@ static bench_scan rocks_scan(void *handle, og_slice from, bench_scan scan) {
     rocksdb_iter_get_error(iterator, &error);
     check(error);
     return scan;
+}
+
+static bench_scan rocks_scan(void *handle, og_slice from, bench_scan scan) {
+    rocksdb_iterator_t *iterator = iterator_of(handle);
+    rocksdb_iter_seek(iterator, from.data, from.size);
+    return walk(iterator, rocksdb_iter_next, scan);
+}
+
+static bench_scan rocks_scan_back(void *handle, og_slice from, bench_scan scan) {
+    rocksdb_iterator_t *iterator = iterator_of(handle);
+    if (from.size > 0)
+        rocksdb_iter_seek_for_prev(iterator, from.data, from.size);
+    else
+        rocksdb_iter_seek_to_last(iterator);
+    return walk(iterator, rocksdb_iter_prev, scan);
 }
 
 /* Finds "LABEL...=NUMBER". */
@@ -241,10 +282,13 @@ const bench_adapter bench_rocksdb = {
     .caveat = BATCH_CAVEAT CACHE_CAVEAT "Its indexes and filters are not charged to the budget.",
     .open = rocks_open,
     .close = rocks_close,
+    .join = rocks_join,
+    .leave = rocks_leave,
     .commit = rocks_commit,
     .flush = rocks_flush,
     .get = rocks_get,
     .get_batch = rocks_get_batch,
     .scan = rocks_scan,
+    .scan_back = rocks_scan_back,
     .sizes = rocks_sizes,
 };

@@ -7,7 +7,8 @@
 #include <wiredtiger.h>
 
 #define TABLE "table:rows"
-#define TABLE_CONFIG "key_format=u,value_format=u,leaf_page_max=4KB"
+/* A value above leaf_value_max would be stored apart, and never cached. */
+#define TABLE_CONFIG "key_format=u,value_format=u,leaf_page_max=4KB,leaf_value_max=2MB"
 #define BASE_CONFIG "create,config_base=false,log=(enabled=true)"
 
 typedef struct tiger_store {
@@ -35,19 +36,35 @@ static const char *tiger_version(void) {
     return text;
 }
 
-static void *tiger_open(const char *folder, const bench_config *config) {
+static tiger_store *begin_session(WT_CONNECTION *connection, bool creates) {
     tiger_store *store = bench_allocated(calloc(1, sizeof *store));
+    store->connection = connection;
+    check(connection->open_session(connection, NULL, NULL, &store->session));
+    if (creates)
+        check(store->session->create(store->session, TABLE, TABLE_CONFIG));
+    check(store->session->open_cursor(store->session, TABLE, NULL, NULL, &store->cursor));
+    return store;
+}
+
+static void *tiger_open(const char *folder, const bench_config *config) {
     char tuned[256];
     (void)snprintf(tuned, sizeof tuned,
                    BASE_CONFIG ",cache_size=%zu,transaction_sync=(enabled=true,method=%s)%s",
                    config->memory_bytes, config->durable ? "fsync" : "none",
                    config->cold ? ",direct_io=[data],mmap=false" : "");
-    check(
-        wiredtiger_open(folder, NULL, config->defaults ? BASE_CONFIG : tuned, &store->connection));
-    check(store->connection->open_session(store->connection, NULL, NULL, &store->session));
-    check(store->session->create(store->session, TABLE, TABLE_CONFIG));
-    check(store->session->open_cursor(store->session, TABLE, NULL, NULL, &store->cursor));
-    return store;
+    WT_CONNECTION *connection;
+    check(wiredtiger_open(folder, NULL, config->defaults ? BASE_CONFIG : tuned, &connection));
+    return begin_session(connection, true);
+}
+
+static void *tiger_join(void *handle) {
+    return begin_session(((tiger_store *)handle)->connection, false);
+}
+
+static void tiger_leave(void *handle) {
+    tiger_store *store = handle;
+    check(store->session->close(store->session, NULL));
+    free(store);
 }
 
 static void tiger_close(void *handle) {
@@ -73,8 +90,9 @@ static void tiger_commit(void *handle, const og_slice *keys, const og_slice *val
         check(store->session->begin_transaction(store->session, NULL));
     for (size_t i = 0; i < count; i++) {
         set_key(cursor, keys[i]);
-        cursor->set_value(cursor, &(WT_ITEM){.data = values[i].data, .size = values[i].size});
-        check(cursor->insert(cursor));
+        if (values)
+            cursor->set_value(cursor, &(WT_ITEM){.data = values[i].data, .size = values[i].size});
+        check(values ? cursor->insert(cursor) : cursor->remove(cursor));
     }
     if (count > 1)
         check(store->session->commit_transaction(store->session, NULL));
@@ -93,24 +111,31 @@ static og_slice tiger_get(void *handle, og_slice key) {
                                          : og_slice_of(NULL, 0);
 }
 
-static int seek(WT_CURSOR *cursor, og_slice key) {
-    if (key.size == 0) {
-        check(cursor->reset(cursor));
-        return cursor->next(cursor);
+/* `direction` is 1 or -1. */
+BENCH_SCAN_LOOP walk(WT_CURSOR *cursor, og_slice from, int direction, bench_scan scan) {
+    int (*step)(WT_CURSOR *) = direction > 0 ? cursor->next : cursor->prev;
+    int move, side = -direction;
+    if (from.size == 0) {
+        move = cursor->reset(cursor);
+    } else {
+        set_key(cursor, from);
+        move = cursor->search_near(cursor, &side);
     }
-    set_key(cursor, key);
-    int side;
-    int result = cursor->search_near(cursor, &side);
-    return result == 0 && side < 0 ? cursor->next(cursor) : result;
-}
-
-static bench_scan tiger_scan(void *handle, og_slice from, bench_scan scan) {
-    WT_CURSOR *cursor = ((tiger_store *)handle)->cursor;
-    for (int move = seek(cursor, from); found(move); move = cursor->next(cursor))
+    if (move == 0 && side * direction < 0)
+        move = step(cursor);
+    for (; found(move); move = step(cursor))
         if (!bench_scan_take(&scan, read_item(cursor, cursor->get_key),
                              read_item(cursor, cursor->get_value)))
             break;
     return scan;
+}
+
+static bench_scan tiger_scan(void *handle, og_slice from, bench_scan scan) {
+    return walk(((tiger_store *)handle)->cursor, from, 1, scan);
+}
+
+static bench_scan tiger_scan_back(void *handle, og_slice from, bench_scan scan) {
+    return walk(((tiger_store *)handle)->cursor, from, -1, scan);
 }
 
 const bench_adapter bench_wiredtiger = {
@@ -119,8 +144,11 @@ const bench_adapter bench_wiredtiger = {
     .caveat = "Its bytes on disk include preallocated log files of 100 MiB each.",
     .open = tiger_open,
     .close = tiger_close,
+    .join = tiger_join,
+    .leave = tiger_leave,
     .commit = tiger_commit,
     .flush = tiger_flush,
     .get = tiger_get,
     .scan = tiger_scan,
+    .scan_back = tiger_scan_back,
 };

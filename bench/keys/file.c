@@ -49,5 +49,5 @@ bench_key_source bench_key_source_file(const char *path, bool integers) {
     /* Said now, and not after the key sets that come before it have run. */
     if (access(path, R_OK) != 0)
         bench_refuse("cannot read %s: %s", path, strerror(errno));
-    return (bench_key_source){path, produce_from_file, .integers = integers};
+    return (bench_key_source){path, produce_from_file, .integers = integers, .is_file = true};
 }

@@ -1,29 +1,31 @@
 /* The generated key sets. */
-#include "bench/fail.h"
 #include "bench/keys/source.h"
 #include "bench/random.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 #define CLUSTER_MAX_GAP 4
 #define CLUSTER_MEAN_KEYS 1000
 #define CLUSTER_MAX_JUMP (UINT64_C(1) << 32)
 
-static int compare_numbers(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+static double exponential(bench_random *random) {
+    return -log1p(-bench_random_fraction(random));
 }
 
+/* The gaps between sorted uniform numbers are exponential, so these need no sorting. A first pass
+ * finds the scale at which they span 64 bits, less a margin for rounding. */
 static void produce_random(const bench_key_source *source, size_t count, bench_key_list *keys) {
     (void)source;
-    bench_random random = {1};
-    uint64_t *numbers = bench_allocated(calloc(count, sizeof *numbers));
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = bench_random_next(&random);
-    qsort(numbers, count, sizeof *numbers, compare_numbers);
-    for (size_t i = 0; i < count; i++)
-        bench_key_list_add_u64(keys, numbers[i]);
-    free(numbers);
+    bench_random random = {1}, first_pass = random;
+    double span = 0;
+    for (size_t i = 0; i <= count; i++)
+        span += exponential(&first_pass);
+    double scale = 0x1p64 / span * (1 - 1e-6);
+    uint64_t number = 0;
+    for (size_t i = 0; i < count; i++) {
+        number += 1 + (uint64_t)(exponential(&random) * scale);
+        bench_key_list_add_u64(keys, number);
+    }
 }
 
 static void produce_clustered(const bench_key_source *source, size_t count, bench_key_list *keys) {

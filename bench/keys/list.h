@@ -23,10 +23,13 @@ void bench_key_list_add_u64(bench_key_list *list, uint64_t number);
 
 void bench_key_list_free(bench_key_list *list);
 
-static inline og_slice bench_key_list_at(const bench_key_list *list, size_t offset) {
+/* Where a key's size lies in its list: half the memory of a slice. */
+typedef const uint8_t *bench_key_ref;
+
+static inline og_slice bench_key_at(bench_key_ref ref) {
     uint16_t size;
-    memcpy(&size, list->bytes + offset, sizeof size);
-    return og_slice_of(list->bytes + offset + sizeof size, size);
+    memcpy(&size, ref, sizeof size);
+    return og_slice_of(ref + sizeof size, size);
 }
 
 /* Goes round and round a list. */
@@ -36,7 +39,7 @@ typedef struct bench_key_reader {
 } bench_key_reader;
 
 static inline og_slice bench_key_next(bench_key_reader *reader) {
-    og_slice key = bench_key_list_at(reader->list, reader->offset);
+    og_slice key = bench_key_at(reader->list->bytes + reader->offset);
     reader->offset += sizeof(uint16_t) + key.size;
     if (++reader->index == reader->list->count)
         reader->offset = reader->index = 0;

@@ -11,6 +11,7 @@ struct bench_key_source {
     /* Adds up to `count` keys. They may repeat and be in any order, but sorted ones save time. */
     void (*produce)(const bench_key_source *source, size_t count, bench_key_list *keys);
     bool integers;
+    bool is_file;
     bool loads_in_order;
     double target_filter_bits; /* 0 for no target */
 };

@@ -1,143 +1,201 @@
-/* The document as plain tables. */
-#include "bench/report/report.h"
+#include "bench/report/print.h"
 
-#include <stdio.h>
+#include "bench/report/document.h"
 
-#define TITLE_WIDTH 38
-#define FIGURE_WIDTH 11
+#include <math.h>
+
 #define MIB (1024.0 * 1024)
+#define MAX_LINE_BYTES 1024
 
-static const char *text(const json_t *object, const char *name) {
-    const char *value = json_string_value(json_object_get(object, name));
-    return value ? value : "";
-}
-
-static double number(const json_t *object, const char *name) {
-    return json_number_value(json_object_get(object, name));
-}
-
-void bench_print_setup(const json_t *setup) {
-    const json_t *machine = json_object_get(setup, "machine");
-    const json_t *settings = json_object_get(setup, "settings"), *engine;
-    printf("Machine     %s, %.0f cores, %.1f GiB\n", text(machine, "processor"),
-           number(machine, "cores"), number(machine, "memory_bytes") / MIB / 1024);
-    printf("System      %s, %s, huge pages: %s\n", text(machine, "kernel"),
-           text(machine, "file_system"), text(machine, "huge_pages"));
-    printf("Build       %s\n", text(settings, "build"));
-    printf("Rounds      reads %.0f of %g s; loads %.0f; writes %.0f of %g s\n",
-           number(settings, "read_rounds"), number(settings, "read_seconds"),
-           number(settings, "write_rounds"), number(settings, "write_rounds"),
-           number(settings, "write_seconds"));
+static void print_run(bench_page page, const json_t *run, const char *lead) {
+    (void)fprintf(page.file, "%sRun: ogive-bench", lead);
     size_t i;
-    json_array_foreach(json_object_get(setup, "engines"), i, engine) {
-        const char *caveat = text(engine, "caveat");
-        printf("%-12s%s%s%s\n", text(engine, "name"), text(engine, "version"), *caveat ? ". " : "",
-               caveat);
+    const json_t *argument;
+    json_array_foreach(json_object_get(run, "arguments"), i, argument) {
+        (void)fputc(' ', page.file);
+        bench_page_text(page, json_is_string(argument) ? json_string_value(argument) : "");
     }
-    (void)fflush(stdout);
+    (void)fputs(" (", page.file);
+    bench_page_text(page, bench_json_text(run, "build"));
+    (void)fprintf(page.file, "; reads %g x %g s, writes %g x %g s)\n",
+                  bench_json_number(run, "read_rounds"), bench_json_number(run, "read_seconds"),
+                  bench_json_number(run, "write_rounds"), bench_json_number(run, "write_seconds"));
 }
 
-static void print_heading(const json_t *engines, const char *title, const char *rest) {
-    printf("\n%-*s", TITLE_WIDTH, title);
+static void print_line(bench_page page, const char *lead, const char *line) {
+    (void)fputs(lead, page.file);
+    bench_page_text(page, line);
+    (void)fputc('\n', page.file);
+}
+
+void bench_print_setup(bench_page page, const json_t *document) {
+    const json_t *machine = json_object_get(document, "machine"), *element;
+    const char *lead = page.markdown ? "- " : "";
+    char line[MAX_LINE_BYTES];
+    (void)snprintf(line, sizeof line, "Machine: %s, %.0f cores, %.1f GiB",
+                   bench_json_text(machine, "processor"), bench_json_number(machine, "cores"),
+                   bench_json_number(machine, "memory_bytes") / MIB / 1024);
+    print_line(page, lead, line);
+    (void)snprintf(line, sizeof line, "System: %s, %s, huge pages: %s",
+                   bench_json_text(machine, "kernel"), bench_json_text(machine, "file_system"),
+                   bench_json_text(machine, "huge_pages"));
+    print_line(page, lead, line);
     size_t i;
-    const json_t *engine;
-    json_array_foreach(engines, i, engine) {
-        printf("%*s", FIGURE_WIDTH, text(engine, "name"));
+    json_array_foreach(json_object_get(document, "engines"), i, element) {
+        const char *caveat = bench_json_text(element, "caveat");
+        (void)snprintf(line, sizeof line, "%s %s%s%s", bench_json_text(element, "name"),
+                       bench_json_text(element, "version"), *caveat ? ". " : "", caveat);
+        print_line(page, lead, line);
     }
-    printf("%s\n", rest);
-}
-
-static void print_figure(const json_t *figure, double unit, int decimals) {
-    if (figure)
-        printf("%*.*f", FIGURE_WIDTH, decimals, json_number_value(figure) / unit);
-    else
-        printf("%*s", FIGURE_WIDTH, "-");
-}
-
-static void print_figures(const json_t *engines, const char *title, const json_t *figures,
-                          double unit, int decimals) {
-    printf("%-*s", TITLE_WIDTH, title);
-    size_t i;
-    const json_t *engine;
-    json_array_foreach(engines, i, engine) {
-        print_figure(json_object_get(figures, text(engine, "name")), unit, decimals);
+    json_array_foreach(json_object_get(document, "runs"), i, element) {
+        print_run(page, element, lead);
     }
+    (void)fflush(page.file);
 }
 
-/* Ends the line. */
-static void print_target(const json_t *verdict) {
-    const json_t *least = json_object_get(verdict, "at_least");
-    const json_t *target = least ? least : json_object_get(verdict, "at_most");
+static bench_table begin_table(const json_t *engines, const char *title, bool has_ratios) {
+    bench_table table = {0};
+    bench_table_row(&table, "%s", title);
+    for (size_t i = 0; i < json_array_size(engines); i++)
+        bench_table_text(&table, bench_json_text(json_array_get(engines, i), "name"));
+    if (has_ratios) {
+        bench_table_text(&table, "ratio");
+        bench_table_text(&table, "to");
+    }
+    bench_table_text(&table, "target");
+    bench_table_text(&table, "");
+    return table;
+}
+
+static void add_figures(bench_table *table, const json_t *engines, const json_t *figures,
+                        double unit) {
+    for (size_t i = 0; i < json_array_size(engines); i++)
+        bench_table_number(
+            table,
+            bench_json_number(figures, bench_json_text(json_array_get(engines, i), "name")) / unit);
+}
+
+static void add_target(bench_table *table, const json_t *verdict) {
+    bool least = json_object_get(verdict, "at_least");
+    double target = bench_json_number(verdict, least ? "at_least" : "at_most");
+    char text[32] = "";
+    if (isfinite(target))
+        (void)snprintf(text, sizeof text, "%s %.4g", least ? ">=" : "<=", target);
+    bench_table_text(table, text);
     const json_t *met = json_object_get(verdict, "met");
-    if (target)
-        printf("  %s %-*.4g", least ? ">=" : "<=", met ? 7 : 0, json_number_value(target));
-    printf("%s\n", !met ? "" : json_is_true(met) ? "met" : "MISSED");
+    bench_table_text(table, !met ? "" : json_is_true(met) ? "met" : "MISSED");
 }
 
-static void print_rates(const json_t *engines, const json_t *workloads) {
-    print_heading(engines, "Thousands of operations a second", "      ratio  to          target");
-    size_t i;
-    const json_t *workload;
+static void add_verdict(bench_table *table, const json_t *engines, const json_t *verdict) {
+    add_figures(table, engines, json_object_get(verdict, "engines"), 1);
+    add_target(table, verdict);
+}
+
+static void print_workloads(bench_page page, const json_t *engines, const json_t *workloads) {
+    bench_table rates = begin_table(engines, "Thousands of operations a second", true);
+    bench_table pages = begin_table(engines, "Pages read per operation", false);
+    bench_table others = begin_table(engines, "Other figures", false);
+    size_t i, j;
+    const json_t *workload, *figure;
     json_array_foreach(workloads, i, workload) {
+        const char *title = bench_json_text(workload, "title");
         const json_t *ratio = json_object_get(workload, "ratio");
-        print_figures(engines, text(workload, "title"), json_object_get(workload, "per_second"),
-                      1000, 1);
-        print_figure(json_object_get(ratio, "value"), 1, 2);
-        printf("  %-10s", text(ratio, "best_peer"));
-        print_target(ratio);
+        bench_table_row(&rates, "%s", title);
+        add_figures(&rates, engines, json_object_get(workload, "per_second"), 1000);
+        bench_table_number(&rates, bench_json_number(ratio, "value"));
+        bench_table_text(&rates, bench_json_text(ratio, "best_peer"));
+        add_target(&rates, ratio);
+        if (json_object_get(workload, "pages")) {
+            bench_table_row(&pages, "%s", title);
+            add_verdict(&pages, engines, json_object_get(workload, "pages"));
+        }
+        json_array_foreach(json_object_get(workload, "figures"), j, figure) {
+            bench_table_row(&others, "%s: %s", title, bench_json_text(figure, "title"));
+            add_verdict(&others, engines, figure);
+        }
     }
+    bench_table_finish(&rates, page);
+    bench_table_finish(&pages, page);
+    bench_table_finish(&others, page);
 }
 
-static void print_limited(const json_t *engines, const char *title, const json_t *row,
-                          int decimals) {
-    print_figures(engines, title, json_object_get(row, "engines"), 1, decimals);
-    print_target(row);
-}
-
-static void print_pages(const json_t *engines, const json_t *workloads) {
-    size_t i, printed = 0;
-    const json_t *workload;
-    json_array_foreach(workloads, i, workload) {
-        const json_t *pages = json_object_get(workload, "pages");
-        if (!pages)
-            continue;
-        if (printed++ == 0)
-            print_heading(engines, "Pages read per operation", "  target");
-        print_limited(engines, text(workload, "title"), pages, 4);
-    }
-}
-
-static void print_device(const json_t *device, const json_t *workloads) {
+static void print_device(bench_page page, const json_t *device, const json_t *workloads) {
     if (json_object_get(device, "problem"))
-        printf("\nThe device was not measured (%s).\n", text(device, "problem"));
+        print_line(page, "\nThe device was not measured: ", bench_json_text(device, "problem"));
     if (!json_object_get(device, "depth_1"))
         return;
-    printf("\nDevice: %.1f thousand random 4 KiB reads a second at depth 1, %.1f at depth 64\n",
-           number(device, "depth_1") / 1000, number(device, "depth_64") / 1000);
+    bench_table table = {0};
+    bench_table_row(&table, "The device's random 4 KiB reads");
+    bench_table_text(&table, "");
+    bench_table_text(&table, "target");
+    bench_table_text(&table, "");
+    bench_table_row(&table, "Thousands a second at depth 1");
+    bench_table_number(&table, bench_json_number(device, "depth_1") / 1000);
+    bench_table_row(&table, "Thousands a second at depth 64");
+    bench_table_number(&table, bench_json_number(device, "depth_64") / 1000);
     size_t i;
     const json_t *workload;
     json_array_foreach(workloads, i, workload) {
         const json_t *share = json_object_get(workload, "device_share");
         if (json_object_get(share, "value")) {
-            printf("%s: ogive reaches %.2f of the device at depth 64", text(workload, "title"),
-                   number(share, "value"));
-            print_target(share);
+            bench_table_row(&table, "%s: ogive's share of that",
+                            bench_json_text(workload, "title"));
+            bench_table_number(&table, bench_json_number(share, "value"));
+            add_target(&table, share);
         }
     }
+    bench_table_finish(&table, page);
 }
 
-void bench_print_key_set(const json_t *setup, const json_t *key_set) {
-    const json_t *engines = json_object_get(setup, "engines");
-    const json_t *workloads = json_object_get(key_set, "workloads"), *size;
-    printf("\nKeys: %s, %.0f rows, %.1f MiB of keys and values\n", text(key_set, "keys"),
-           number(key_set, "rows"), number(key_set, "data_bytes") / MIB);
-    print_rates(engines, workloads);
-    print_pages(engines, workloads);
-    print_device(json_object_get(key_set, "device"), workloads);
-    print_heading(engines, "Size", "  target");
-    size_t i;
-    json_array_foreach(json_object_get(key_set, "sizes"), i, size) {
-        print_limited(engines, text(size, "title"), size, 3);
+static void print_tenths(bench_page page, const char *engine, const json_t *tenths) {
+    static const struct {
+        const char *field, *title;
+    } columns[] = {
+        {"rows", "rows"},
+        {"per_second", "a second"},
+        {"pages_per_get", "pages a get"},
+        {"commit_median_ms", "commit, ms"},
+        {"commit_p999_ms", "99.9%"},
+        {"commit_worst_ms", "worst"},
+        {"get_median_ms", "get, ms"},
+        {"get_p999_ms", "99.9%"},
+        {"get_worst_ms", "worst"},
+    };
+    size_t count = sizeof columns / sizeof *columns;
+    bench_table table = {0};
+    bench_table_row(&table, "Growing %s", engine);
+    for (size_t column = 0; column < count; column++)
+        bench_table_text(&table, columns[column].title);
+    for (size_t i = 0; i < json_array_size(tenths); i++) {
+        bench_table_row(&table, "Tenth %zu", i + 1);
+        for (size_t column = 0; column < count; column++)
+            bench_table_number(&table,
+                               bench_json_number(json_array_get(tenths, i), columns[column].field));
     }
-    (void)fflush(stdout);
+    bench_table_finish(&table, page);
+}
+
+void bench_print_key_set(bench_page page, const json_t *document, const json_t *key_set) {
+    const json_t *engines = json_object_get(document, "engines");
+    const json_t *workloads = json_object_get(key_set, "workloads"), *element;
+    (void)fputs(page.markdown ? "\n### Keys: " : "\nKeys: ", page.file);
+    bench_page_text(page, bench_json_text(key_set, "keys"));
+    (void)fprintf(page.file, ", %.0f rows with %.0f-byte values, %.1f MiB\n",
+                  bench_json_number(key_set, "rows"), bench_json_number(key_set, "value_bytes"),
+                  bench_json_number(key_set, "data_bytes") / MIB);
+    print_workloads(page, engines, workloads);
+    print_device(page, json_object_get(key_set, "device"), workloads);
+    bench_table sizes = begin_table(engines, "Size", false);
+    size_t i;
+    json_array_foreach(json_object_get(key_set, "sizes"), i, element) {
+        bench_table_row(&sizes, "%s", bench_json_text(element, "title"));
+        add_verdict(&sizes, engines, element);
+    }
+    bench_table_finish(&sizes, page);
+    const char *engine;
+    json_object_foreach(json_object_get(bench_json_named(workloads, "grow"), "tenths"), engine,
+                        element) {
+        print_tenths(page, engine, element);
+    }
+    (void)fflush(page.file);
 }

@@ -56,17 +56,25 @@ static json_t *describe_machine(const bench_options *options) {
         file_system_of(options->scratch_parent));
 }
 
-json_t *bench_report_setup(const bench_options *options) {
+static json_t *arguments_of(int argc, char *const *argv) {
+    json_t *arguments = json_array();
+    for (int i = 1; i < argc; i++)
+        json_array_append_new(arguments, bench_json_string(argv[i]));
+    return arguments;
+}
+
+json_t *bench_report_setup(const bench_options *options, int argc, char *const *argv) {
     json_t *engines = json_array();
     for (size_t i = 0; i < options->engine_count; i++) {
         const bench_adapter *engine = options->engines[i];
         json_array_append_new(engines, json_pack("{ss ss ss*}", "name", engine->name, "version",
                                                  engine->version(), "caveat", engine->caveat));
     }
-    json_t *settings = json_pack(
-        "{ss si si sf si sf}", "build", BENCH_BUILD, "value_bytes", BENCH_VALUE_BYTES,
-        "read_rounds", (int)options->read_rounds, "read_seconds", options->read_seconds,
-        "write_rounds", (int)options->write_rounds, "write_seconds", options->write_seconds);
-    return bench_allocated(json_pack("{so so so s[]}", "machine", describe_machine(options),
-                                     "engines", engines, "settings", settings, "key_sets"));
+    json_t *run = json_pack("{so ss si sf si sf}", "arguments", arguments_of(argc, argv), "build",
+                            BENCH_BUILD, "read_rounds", (int)options->read_rounds, "read_seconds",
+                            options->read_seconds, "write_rounds", (int)options->write_rounds,
+                            "write_seconds", options->write_seconds);
+    return bench_allocated(json_pack("{si so so s[o] s[]}", "format", BENCH_DOCUMENT_FORMAT,
+                                     "machine", describe_machine(options), "engines", engines,
+                                     "runs", run, "key_sets"));
 }

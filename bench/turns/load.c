@@ -1,0 +1,34 @@
+/* The load that fills a store, and the sizes it leaves. */
+#include "bench/meter.h"
+#include "bench/scratch.h"
+#include "bench/turns/turn.h"
+
+#include <sys/param.h>
+
+static void record_sizes(bench_contestant *c) {
+    bench_samples_add(&c->results->disk_bytes, (double)bench_folder_disk_bytes(c->client.folder));
+    if (!c->client.adapter->sizes)
+        return;
+    bench_contestant_open(c, BENCH_WARM);
+    bench_structure_sizes sizes = c->client.adapter->sizes(c->client.store);
+    bench_contestant_close(c);
+    if (sizes.index_bytes > 0)
+        bench_samples_add(&c->results->index_bytes, (double)sizes.index_bytes);
+    if (sizes.filter_bytes > 0)
+        bench_samples_add(&c->results->filter_bytes, (double)sizes.filter_bytes);
+}
+
+void bench_turn_load(bench_contestant *c, const bench_turn *turn) {
+    bench_folder_renew(c->client.folder);
+    bench_io io_start = bench_io_now();
+    double start = bench_now_seconds();
+    bench_contestant_open(c, BENCH_EMPTY);
+    size_t rows = c->client.set->row_count;
+    for (size_t done = 0; done < rows; done += bench_commit_rows())
+        bench_commit(&c->client, MIN(rows - done, bench_commit_rows()));
+    c->client.adapter->flush(c->client.store);
+    bench_contestant_close(c);
+    bench_turn_record(c, turn, (bench_timing){rows, bench_now_seconds() - start});
+    bench_samples_add(&c->results->written_bytes, (double)bench_io_since(io_start).written_bytes);
+    record_sizes(c);
+}
