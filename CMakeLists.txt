@@ -31,7 +31,8 @@ if(OGIVE_SANITIZE)
   add_link_options(-fsanitize=${OGIVE_SANITIZE})
 endif()
 if(OGIVE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link
+  # The depth of the stack varies with its address, and would make each pass differ.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
                       -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt)
 endif()
 
