@@ -13,6 +13,24 @@ static void seed_manifest(void) {
     og_buffer_free(&bytes);
 }
 
+/* Takes the reference. */
+static void seed_draft(og_version *draft) {
+    assert_ok(og_manifest_prepare(&sample.pager.folder, draft));
+    assert_ok(og_manifest_switch(&sample.pager.folder, draft));
+    seed_manifest();
+    og_version_unref(draft);
+}
+
+/* A mutation can pass a limit only from close by. */
+static void seed_longest_name(const og_version *whole) {
+    char name[OG_MAX_SPACE_NAME_BYTES + 1] = {0};
+    memset(name, 'n', OG_MAX_SPACE_NAME_BYTES);
+    og_version *draft = NULL;
+    assert_ok(og_version_new(whole, &draft));
+    assert_ok(og_version_add(draft, (og_space_info){.name = name}, whole->trees[0]->runs[1]));
+    seed_draft(draft);
+}
+
 /* Each run of the sample alone, in a manifest so short that most mutations meet its numbers. */
 static void seed_single_runs(const og_version *whole) {
     for (uint32_t i = 0; i < whole->tree_count; i++) {
@@ -24,10 +42,7 @@ static void seed_single_runs(const og_version *whole) {
             assert_ok(og_version_edit(draft, first->space,
                                       (og_splice){0, first->run_count, &tree->runs[run], 1}));
             og_version_drop(draft, whole->trees[1]->space.id);
-            assert_ok(og_manifest_prepare(&sample.pager.folder, draft));
-            assert_ok(og_manifest_switch(&sample.pager.folder, draft));
-            seed_manifest();
-            og_version_unref(draft);
+            seed_draft(draft);
         }
     }
 }
@@ -38,6 +53,7 @@ void fuzz_prepare(test_random *random) {
     og_version *whole = NULL;
     assert_ok(og_manifest_read(&sample.pager, OG_MANIFEST_NAME, NULL, &whole));
     seed_single_runs(whole);
+    seed_longest_name(whole);
     og_version_unref(whole);
     sample_store_restore();
     require(store_trial_run(false));

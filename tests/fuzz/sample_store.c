@@ -79,7 +79,7 @@ static void add_layered_runs(og_version *draft, test_random *random) {
 
     files[0] = write_file(PACKED, 1, 90, 3, random);
     add_run(draft, space,
-            (og_run_parts){files, 1, .erasures = write_file(ERASURES, 15, 96, 10, random)});
+            (og_run_parts){files, 1, .erasures = write_file(ERASURES, 10, 91, 5, random)});
     add_run(draft, space, (og_run_parts){.erasures = write_file(ERASURES, 60, 64, 3, random)});
 
     files[0] = write_file(PACKED, 20, 40, 2, random);
