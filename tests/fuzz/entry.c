@@ -3,7 +3,11 @@
 #include "tests/support/scratch.h"
 
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+/* libFuzzer limits memory, but not files, which may lie in memory too. */
+#define MAX_FILE_BYTES (256 * OG_MIB)
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -25,6 +29,8 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
     (void)argc;
     (void)argv;
     require(scratch_enter(NULL) == 0 && atexit(leave_scratch) == 0);
+    const struct rlimit limit = {MAX_FILE_BYTES, MAX_FILE_BYTES};
+    require(setrlimit(RLIMIT_FSIZE, &limit) == 0);
     test_random random = test_random_new(1);
     fuzz_prepare(&random);
     return 0;

@@ -21,16 +21,6 @@ static void seed_draft(og_version *draft) {
     og_version_unref(draft);
 }
 
-/* A mutation can pass a limit only from close by. */
-static void seed_longest_name(const og_version *whole) {
-    char name[OG_MAX_SPACE_NAME_BYTES + 1] = {0};
-    memset(name, 'n', OG_MAX_SPACE_NAME_BYTES);
-    og_version *draft = NULL;
-    assert_ok(og_version_new(whole, &draft));
-    assert_ok(og_version_add(draft, (og_space_info){.name = name}, whole->trees[0]->runs[1]));
-    seed_draft(draft);
-}
-
 /* Each run of the sample alone, in a manifest so short that most mutations meet its numbers. */
 static void seed_single_runs(const og_version *whole) {
     for (uint32_t i = 0; i < whole->tree_count; i++) {
@@ -53,10 +43,42 @@ void fuzz_prepare(test_random *random) {
     og_version *whole = NULL;
     assert_ok(og_manifest_read(&sample.pager, OG_MANIFEST_NAME, NULL, &whole));
     seed_single_runs(whole);
-    seed_longest_name(whole);
     og_version_unref(whole);
     sample_store_restore();
     require(store_trial_run(false));
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+
+/* Changing bytes seldom changes a varint's length and leaves the rest readable. This replaces a
+ * whole number, and half of the time takes it for a string's size and resizes the string too. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    test_random random = {(uint64_t)seed << 32};
+    if (size == 0 || test_random_below(&random, 3) == 0)
+        return LLVMFuzzerMutate(data, size, max_size);
+    og_decoder in = og_decoder_of(og_slice_of(data, size));
+    const og_slice before = fuzz_take(&in, test_random_below(&random, size));
+    const uint64_t old = og_decode_number(&in, UINT64_MAX);
+    const bool is_size = test_random_below(&random, 2) == 0;
+    const uint64_t power = (uint64_t)1 << test_random_below(&random, is_size ? 12 : 64);
+    const uint64_t number =
+        (test_random_below(&random, 2) ? old : power) + test_random_below(&random, 9) - 4;
+
+    og_encoder out = {0};
+    og_encode_raw(&out, before);
+    og_encode_number(&out, number);
+    if (is_size && number < max_size) {
+        uint8_t *string = fuzz_copy(fuzz_take(&in, old), number);
+        og_encode_raw(&out, og_slice_of(string, number));
+        free(string);
+    }
+    og_encode_raw(&out, fuzz_take(&in, SIZE_MAX));
+    assert_ok(out.status);
+    size = og_min(out.bytes.size, max_size);
+    memcpy(data, out.bytes.data, size);
+    og_buffer_free(&out.bytes);
+    return size;
 }
 
 void fuzz_try(og_slice bytes) {
