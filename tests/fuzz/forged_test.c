@@ -1,7 +1,10 @@
 /* Forgeries of the kinds that the fuzz targets have caught out. */
 #include "engine/run/data_page.h"
+#include "engine/version/manifest.h"
 #include "tests/fuzz/store_trial.h"
 #include "tests/support/scratch.h"
+
+#include <sys/stat.h>
 
 static const sample_file *run_file = sample.files;
 static uint8_t page[OG_PAGE_BYTES];
@@ -59,11 +62,37 @@ static void a_page_in_the_place_of_another_never_turns_a_walk_back(void **state)
     }
 }
 
+/* Makes the main space's oldest file claim a value file of 4 GiB. */
+static void claim_huge_file(void) {
+    og_version *version = NULL;
+    assert_ok(og_manifest_read(&sample.pager, OG_MANIFEST_NAME, NULL, &version));
+    const og_tree *tree = version->trees[0];
+    tree->runs[tree->run_count - 1]->files[0]->info.value_pages = 1U << 20;
+    version->number++;
+    assert_ok(og_manifest_prepare(&sample.pager.folder, version));
+    assert_ok(og_manifest_switch(&sample.pager.folder, version));
+    og_version_unref(version);
+}
+
+static void sizes_that_a_manifest_only_claims_reserve_no_disk(void **state) {
+    (void)state;
+    sample_store_restore();
+    claim_huge_file();
+    og_db *db = store_trial_open(false);
+    require(db);
+    assert_ok(og_put(og_main_space(db), NULL, og_slice_of("k", 1), og_slice_of("v", 1)));
+    struct stat reserve = {0};
+    (void)stat(SAMPLE_FOLDER "/" OG_RESERVE_NAME, &reserve);
+    (void)og_close(db);
+    assert_in_range(reserve.st_size, 0, OG_MIB);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_page_whose_keys_do_not_rise_is_refused),
         cmocka_unit_test(a_head_with_bytes_past_its_key_is_refused),
         cmocka_unit_test(a_page_in_the_place_of_another_never_turns_a_walk_back),
+        cmocka_unit_test(sizes_that_a_manifest_only_claims_reserve_no_disk),
     };
     return cmocka_run_group_tests(tests, build_sample, scratch_leave);
 }

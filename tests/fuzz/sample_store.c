@@ -31,7 +31,7 @@ typedef enum file_shape {
 /* Most bytes are alike, and so are passed over by run_file_fuzz.c. Noise fills stored pages. */
 static og_slice make_value(unsigned number, file_shape shape, test_random *random) {
     static uint8_t value[MAX_VALUE_BYTES];
-    const size_t size = number == 12 ? MAX_VALUE_BYTES : number % 26 == 0 ? 5000 : number % 7 * 170;
+    const size_t size = number == 18 ? MAX_VALUE_BYTES : number % 26 == 0 ? 5000 : number % 7 * 170;
     memset(value, 'v', size);
     if (shape == PACKED && size < OG_PAGE_BYTES)
         test_random_fill(random, value, size / 2);
