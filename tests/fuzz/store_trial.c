@@ -122,7 +122,9 @@ static bool read_store(trial *work) {
 static void merge_store(trial *work) {
     og_db *db = store_trial_open(false);
     require(db);
-    const bool is_merged = succeeds(work, og_compact(db));
+    const og_status status = og_compact(db);
+    /* A merge judges the room that it needs by the manifest, before it reads a file. */
+    const bool is_merged = (status != OG_FULL || work->is_sound) && succeeds(work, status);
     (void)succeeds(work, og_close(db));
     const trial before = *work;
     if (is_merged)
