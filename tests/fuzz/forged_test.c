@@ -87,12 +87,33 @@ static void sizes_that_a_manifest_only_claims_reserve_no_disk(void **state) {
     assert_in_range(reserve.st_size, 0, OG_MIB);
 }
 
+/* A walk over all the ids, so many times, would take hours. */
+static void a_file_that_claims_billions_of_pages_leaves_the_cache_at_once(void **state) {
+    (void)state;
+    sample_store_restore();
+    og_paged_file files[2];
+    for (size_t round = 0; round < 1000; round++) {
+        for (size_t i = 0; i < 2; i++) {
+            const uint8_t *pinned = NULL;
+            og_paged_file_init(&files[i], &sample.pager, run_file->name.text, run_file->id,
+                               UINT32_MAX);
+            assert_ok(og_paged_file_pin(&files[i], &og_data_page_type, 1, &pinned));
+            og_page_cache_unpin(&sample.pager.cache, pinned);
+        }
+        for (size_t i = 0; i < 2; i++) {
+            assert_int_equal(sample.pager.cache.rank_pages[OG_RANK_DATA], 2 - i);
+            og_paged_file_destroy(&files[(round + i) % 2]);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_page_whose_keys_do_not_rise_is_refused),
         cmocka_unit_test(a_head_with_bytes_past_its_key_is_refused),
         cmocka_unit_test(a_page_in_the_place_of_another_never_turns_a_walk_back),
         cmocka_unit_test(sizes_that_a_manifest_only_claims_reserve_no_disk),
+        cmocka_unit_test(a_file_that_claims_billions_of_pages_leaves_the_cache_at_once),
     };
     return cmocka_run_group_tests(tests, build_sample, scratch_leave);
 }
