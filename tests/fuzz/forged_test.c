@@ -63,11 +63,20 @@ static void a_page_in_the_place_of_another_never_turns_a_walk_back(void **state)
 }
 
 /* Makes the main space's oldest file claim a value file of 4 GiB. */
-static void claim_huge_file(void) {
-    og_version *version = NULL;
-    assert_ok(og_manifest_read(&sample.pager, OG_MANIFEST_NAME, NULL, &version));
+static void claim_huge_file(og_version *version) {
     const og_tree *tree = version->trees[0];
     tree->runs[tree->run_count - 1]->files[0]->info.value_pages = 1U << 20;
+}
+
+static void use_up_file_numbers(og_version *version) {
+    version->next_file_number = INT64_MAX;
+}
+
+static void forge_manifest(void (*edit)(og_version *version)) {
+    og_version *version = NULL;
+    sample_store_restore();
+    assert_ok(og_manifest_read(&sample.pager, OG_MANIFEST_NAME, NULL, &version));
+    edit(version);
     version->number++;
     assert_ok(og_manifest_prepare(&sample.pager.folder, version));
     assert_ok(og_manifest_switch(&sample.pager.folder, version));
@@ -76,8 +85,7 @@ static void claim_huge_file(void) {
 
 static void sizes_that_a_manifest_only_claims_reserve_no_disk(void **state) {
     (void)state;
-    sample_store_restore();
-    claim_huge_file();
+    forge_manifest(claim_huge_file);
     og_db *db = store_trial_open(false);
     require(db);
     assert_ok(og_put(og_main_space(db), NULL, og_slice_of("k", 1), og_slice_of("v", 1)));
@@ -85,6 +93,13 @@ static void sizes_that_a_manifest_only_claims_reserve_no_disk(void **state) {
     (void)stat(SAMPLE_FOLDER "/" OG_RESERVE_NAME, &reserve);
     (void)og_close(db);
     assert_in_range(reserve.st_size, 0, OG_MIB);
+}
+
+static void no_manifest_is_written_that_could_not_be_read(void **state) {
+    (void)state;
+    forge_manifest(use_up_file_numbers);
+    assert_true(store_trial_run(false));
+    assert_true(store_trial_run(false));
 }
 
 /* A walk over all the ids, so many times, would take hours. */
@@ -113,6 +128,7 @@ int main(void) {
         cmocka_unit_test(a_head_with_bytes_past_its_key_is_refused),
         cmocka_unit_test(a_page_in_the_place_of_another_never_turns_a_walk_back),
         cmocka_unit_test(sizes_that_a_manifest_only_claims_reserve_no_disk),
+        cmocka_unit_test(no_manifest_is_written_that_could_not_be_read),
         cmocka_unit_test(a_file_that_claims_billions_of_pages_leaves_the_cache_at_once),
     };
     return cmocka_run_group_tests(tests, build_sample, scratch_leave);

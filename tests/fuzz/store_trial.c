@@ -119,13 +119,19 @@ static bool read_store(trial *work) {
     return true;
 }
 
+/* A merge judges the room that it needs by the manifest, before it reads a file. */
+static bool is_written(const trial *work, og_status status) {
+    if ((status == OG_FULL && !work->is_sound) ||
+        (status == OG_TOO_BIG && strstr(og_error(), "used up")))
+        return false;
+    return succeeds(work, status);
+}
+
 static void merge_store(trial *work) {
     og_db *db = store_trial_open(false);
     require(db);
-    const og_status status = og_compact(db);
-    /* A merge judges the room that it needs by the manifest, before it reads a file. */
-    const bool is_merged = (status != OG_FULL || work->is_sound) && succeeds(work, status);
-    (void)succeeds(work, og_close(db));
+    const bool is_merged = is_written(work, og_compact(db));
+    (void)is_written(work, og_close(db));
     const trial before = *work;
     if (is_merged)
         require(read_store(work) && (work->digest == before.digest || !before.is_sound));
