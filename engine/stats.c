@@ -51,6 +51,9 @@ static void add_logs_and_manifest(og_stats *stats, og_folder *folder, const og_v
         add_size_of(stats, folder, og_file_name_of(OG_KIND_LOG, version->log.number + i).text,
                     OG_FILE_READ);
     add_size_of(stats, folder, OG_MANIFEST_NAME, OG_FILE_READ);
+    add_size_of(stats, folder, og_file_name_of(OG_KIND_MANIFEST_COPY, version->number).text,
+                OG_FILE_READ);
+    add_size_of(stats, folder, OG_RESERVE_NAME, OG_FILE_READ);
 }
 
 /* Only opening a file as for pages finds out whether the file system takes direct I/O. */

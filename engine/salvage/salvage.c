@@ -51,18 +51,12 @@ static og_status fill(void *context, og_workshop *workshop, og_version *draft) {
     return status;
 }
 
-/* A shared lock on the writer's byte keeps writers out, and needs no write access. */
-static og_status keep_writers_out(salvage *work) {
-    OG_TRY(og_store_lock_open(&work->lock, &work->pager.folder, false));
-    return work->lock.file.folder ? og_file_lock(&work->lock.file, OG_LOCK_SHARED, 0, 1) : OG_OK;
-}
-
 static og_status carry_out(salvage *work, const char *dest) {
     og_folder *folder = &work->pager.folder;
     const og_status found = og_store_identify(folder);
     if (found != OG_OK && found != OG_CORRUPT && found != OG_IO)
         return found;
-    OG_TRY(keep_writers_out(work));
+    OG_TRY(og_store_lock_against_writers(&work->lock, folder));
     OG_TRY(og_inventory_take(&work->inventory, &work->pager));
     const og_status status =
         og_new_store_write(folder->ops, dest, work->pager.budget.limit_bytes, fill, work);

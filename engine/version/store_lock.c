@@ -49,6 +49,11 @@ og_status og_store_lock_open(og_store_lock *lock, og_folder *folder, bool is_wri
     return is_writer ? og_file_lock(&lock->file, OG_LOCK_EXCLUSIVE, WRITER_AT, 1) : OG_OK;
 }
 
+og_status og_store_lock_against_writers(og_store_lock *lock, og_folder *folder) {
+    OG_TRY(og_store_lock_open(lock, folder, false));
+    return lock->file.folder ? og_file_lock(&lock->file, OG_LOCK_SHARED, WRITER_AT, 1) : OG_OK;
+}
+
 void og_store_lock_close(og_store_lock *lock) {
     pthread_mutex_lock(&open_locks_mutex);
     for (og_store_lock **link = &open_locks; *link; link = &(*link)->next) {

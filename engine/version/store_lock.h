@@ -1,7 +1,7 @@
 /* How processes share a store: byte-range locks on one empty file.
  *
  *     byte 0                       the writer
- * byte 1                       the writer has yet to sync a manifest that is a commit
+ *     byte 1                       the writer has yet to sync a manifest that is a commit
  *     byte 1 + v                   a reader of version v, whose files must stay
  *     from 2^62 + a log position   the writer has yet to sync anything logged from there on
  *
@@ -26,6 +26,9 @@ typedef struct og_store_lock {
  * it is missing. Close the lock even if this fails. */
 og_status og_store_lock_open(og_store_lock *lock, og_folder *folder, bool is_writer);
 void og_store_lock_close(og_store_lock *lock);
+
+/* Opens it as a reader that keeps writers out, or gives OG_BUSY. It needs no write access. */
+og_status og_store_lock_against_writers(og_store_lock *lock, og_folder *folder);
 
 /* Pins or unpins the versions from `first` through `last`, if there are any. */
 og_status og_versions_pin(const og_store_lock *lock, uint64_t first, uint64_t last);

@@ -254,7 +254,7 @@ typedef struct og_stats {
     uint64_t runs, files;
     uint64_t data_pages;
     uint64_t index_bytes, filter_bytes; /* in whole pages, as on disk and in memory */
-    uint64_t disk_bytes;                /* for the whole store, with its logs and manifest */
+    uint64_t disk_bytes;                /* for the whole store, with its logs and reserve */
 
     /* The handle, now. */
     uint64_t memory_budget_bytes, memory_used_bytes;
