@@ -30,8 +30,10 @@ typedef struct og_commit_queue {
 typedef struct og_disk_reserve {
     pthread_mutex_t mutex;
     int borrowers;
-    _Atomic int64_t credit_bytes; /* that may be logged before the next look at the disk */
-    atomic_bool is_full;          /* at the last look */
+    bool was_found;                        /* as the store was opened */
+    uint64_t futile_version, futile_bytes; /* where a flush lacked room; under write_mutex */
+    _Atomic int64_t credit_bytes;          /* that may be logged before the next look at the disk */
+    atomic_bool is_full;                   /* at the last look */
 } og_disk_reserve;
 
 /* A file that the current manifest no longer names, waiting for its readers to finish. */

@@ -96,6 +96,8 @@ static og_status start_writer(og_db *db, bool exists) {
     OG_TRY(og_recover_writer(db, is_new));
     if (og_obsolete_collect(db))
         (void)og_worker_wake(&db->keeper);
+    if (!db->reserve.was_found)
+        og_reserve_restore(db);
     if (og_memtable_frees_much(db->memtable))
         og_upkeep_ask(db, &db->is_watching_deletes);
     if (db->is_flush_due)
@@ -255,9 +257,8 @@ og_status og_close(og_db *db) {
     if (result.status == OG_OK && db->merge_failure.status != OG_FULL)
         result = db->merge_failure;
     (void)og_obsolete_collect(db);
-    uint64_t room_bytes = 0;
     if (db->has_installed) /* for the next handle's deletes */
-        (void)og_reserve_renew(db, 0, &room_bytes);
+        og_reserve_restore(db);
     free_db(db);
     return og_failure_raise(&result);
 }

@@ -49,7 +49,8 @@ og_status og_store_identify(og_folder *folder) {
     status = og_manifest_peek(folder, &version); /* another process may just have created it */
     if (status != OG_NOT_FOUND)
         return status;
-    if (found.has[OG_KIND_FOREIGN] && !found.has[OG_KIND_LOCK])
+    if (found.has[OG_KIND_FOREIGN] && !found.has[OG_KIND_LOCK] &&
+        !(found.has[OG_KIND_MANIFEST_COPY] && found.has_commits))
         return og_fail(OG_INVALID, "%s: not an Ogive store, and not empty; name another folder",
                        folder->path);
     if (found.is_unfinished)
@@ -144,6 +145,7 @@ static bool clean_file(void *context, const char *name) {
     og_db *db = work->db;
     uint64_t number = 0;
     const og_file_kind kind = og_file_name_parse(name, &number);
+    db->reserve.was_found |= kind == OG_KIND_RESERVE;
     if (kind == OG_KIND_NEW_MANIFEST ||
         (kind == OG_KIND_MANIFEST_COPY && number != work->version->number) ||
         (kind == OG_KIND_LOG && number - work->version->log.number > 1)) {

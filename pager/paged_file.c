@@ -98,7 +98,7 @@ static og_status acquire(og_paged_file *file, bool may_wait) {
 static void release(og_paged_file *file) {
     pthread_mutex_lock(&file->pager->mutex);
     if (--file->users == 0)
-        pthread_cond_signal(&file->pager->descriptor_released);
+        pthread_cond_broadcast(&file->pager->descriptor_released);
     pthread_mutex_unlock(&file->pager->mutex);
 }
 

@@ -203,7 +203,7 @@ static og_status carry_out_what_fits(merge_turn *turn, merge_job job, og_version
     const uint32_t wanted = job.plan.count;
     const bool fits =
         og_merge_plan_fit(&job.plan, tree, og_file_target_bytes(&db->workshop, tree->bytes),
-                          free_bytes - og_min(free_bytes, OG_LAST_ROOM_BYTES));
+                          og_merge_room_of(db, free_bytes));
     turn->is_unfinished = !fits || job.plan.count < wanted;
     job.is_cramped = job.plan.cost_bytes > free_bytes / 2;
     const og_status status = fits ? carry_out(job, version, true) : prune(job, version);
@@ -237,7 +237,7 @@ static og_status merge_space(void *context) {
 
 /* One space's failure does not keep the others from being merged. */
 static og_status merge_all_spaces(og_db *db, og_merge_goal goal, bool *merged) {
-    og_failure failure = {OG_OK};
+    og_failure failure = {0};
     for (uint32_t space_id = 0;; space_id++) {
         og_version *version = og_db_version(db);
         const og_tree *tree = og_version_find_from(version, space_id);

@@ -95,6 +95,14 @@ uint64_t og_tree_dead_bytes(const og_tree *tree) {
     return bytes;
 }
 
+/* On a full disk even the pages that every file has are worth saving. */
+static bool is_worth_its_room(const og_tree *tree, uint64_t cost_bytes, bool is_disk_full) {
+    const uint64_t dead_bytes = og_tree_dead_bytes(tree);
+    return is_disk_full
+               ? dead_bytes + (tree->run_count - 1) * OG_MIN_RUN_FILE_BYTES / 2 > cost_bytes / 64
+               : dead_bytes > cost_bytes / 4;
+}
+
 /* As with renting skis: merge once reads have lost as much time as the merge will take. */
 static bool is_repaid(uint64_t wasted_ns, uint64_t cost_bytes) {
     return wasted_ns >= cost_bytes * MERGE_NS_PER_BYTE + MERGE_FIXED_NS;
@@ -122,7 +130,7 @@ bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan 
     *plan = plan_all(tree);
     if (terms.goal != OG_GOAL_DUE)
         return terms.goal == OG_GOAL_COMPACT || upper_bytes > tree->bytes / 4;
-    if (og_tree_dead_bytes(tree) > plan->cost_bytes / (terms.is_disk_full ? 64 : 4) ||
+    if (is_worth_its_room(tree, plan->cost_bytes, terms.is_disk_full) ||
         is_repaid(terms.wasted_ns, plan->cost_bytes))
         return true;
 

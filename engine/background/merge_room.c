@@ -1,17 +1,17 @@
 #include "engine/background/merge_room.h"
 
 #include "engine/run/run_source.h"
-#include "engine/write/disk_reserve.h"
 
 bool og_merge_plan_fit(og_merge_plan *plan, const og_tree *tree, uint64_t file_bytes,
-                       uint64_t room_bytes) {
+                       og_merge_room room) {
     if (plan->is_join)
         return true;
     /* What is left of all the runs may be less than their files. */
-    if (plan->count == tree->run_count && plan->cost_bytes < room_bytes + og_tree_dead_bytes(tree))
+    if (plan->count == tree->run_count &&
+        plan->cost_bytes < room.spare_bytes + og_tree_dead_bytes(tree))
         return true;
     og_run *const *runs = tree->runs + tree->run_count - plan->older_count - plan->count;
-    while (og_merge_need_bytes(runs, plan->count, file_bytes) > room_bytes) {
+    while (og_merge_need_bytes(runs, plan->count, file_bytes) > room.borrowable_bytes) {
         if (plan->count <= 2)
             return false;
         plan->count--;

@@ -59,6 +59,12 @@ static inline void og_batch_clear(og_batch *batch) {
     batch->record.size = 0;
 }
 
+/* Drops what was added since it had these totals. */
+static inline void og_batch_cut_back(og_batch *batch, og_write_totals totals) {
+    batch->totals = totals;
+    batch->record.size = OG_RECORD_HEADER_BYTES + totals.bytes;
+}
+
 void og_batch_free(og_batch *batch);
 
 /* False at the end, or with `decoder->failed` at bytes that are no write. */

@@ -17,6 +17,8 @@
 #include "engine/rows/row.h"
 #include "index/pgm/pgm.h"
 
+#define OG_MIN_RUN_FILE_BYTES (5 * OG_PAGE_BYTES)
+
 extern const og_page_type og_index_page_type, og_directory_page_type, og_filter_page_type;
 
 typedef struct og_run_file_info {

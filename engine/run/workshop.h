@@ -36,7 +36,7 @@ static inline uint64_t og_file_target_bytes(const og_workshop *workshop, uint64_
 
 /* A smaller file is rewritten by any merge that meets it, so that scraps get absorbed. */
 static inline uint64_t og_scrap_bytes(uint64_t target_bytes) {
-    return target_bytes / 8;
+    return og_max(target_bytes / 8, 96 * OG_KIB);
 }
 
 #endif

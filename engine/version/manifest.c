@@ -8,6 +8,7 @@
 /* | signature | version number: u64 | the rest, as varints and strings | checksum: u64 | */
 #define HEADER_BYTES (OG_SIGNATURE_BYTES + 8)
 #define CHECKSUM_BYTES 8
+#define MAX_NUMBERS_BYTES 96 /* of a space, or of a file and its run */
 #define MAX_MANIFEST_BYTES (1024 * OG_MIB)
 
 /* ---- Writing ---- */
@@ -55,6 +56,17 @@ static void encode_version(og_encoder *out, const og_version *version) {
     }
     og_store_u64(checksum, og_checksum(out->bytes.data, out->bytes.size, 0));
     og_encode_raw(out, og_slice_of(checksum, sizeof checksum));
+}
+
+uint64_t og_manifest_bytes_bound(const og_version *version) {
+    uint64_t bytes = OG_PAGE_BYTES;
+    for (uint32_t i = 0; i < version->tree_count; i++)
+        bytes += MAX_NUMBERS_BYTES + strlen(version->trees[i]->space.name);
+    og_file_walk walk = {0};
+    for (const og_run_file *file; (file = og_version_next_file(version, &walk));)
+        bytes += MAX_NUMBERS_BYTES + file->info.first_key.size + file->info.last_key.size +
+                 (walk.file == 1 ? version->trees[walk.tree]->runs[walk.run]->first_key.size : 0);
+    return bytes;
 }
 
 static og_status write_file(og_folder *folder, const char *name, const og_encoder *encoded) {

@@ -15,6 +15,9 @@ static inline og_file_name og_manifest_copy_name(uint64_t version_number) {
     return og_file_name_of(OG_KIND_MANIFEST_COPY, version_number);
 }
 
+/* At least the size of its manifest. */
+uint64_t og_manifest_bytes_bound(const og_version *version);
+
 /* Durably writes the next manifest beside the current one. After a failure nothing has changed. */
 og_status og_manifest_prepare(og_folder *folder, const og_version *version);
 void og_manifest_abandon(og_folder *folder, const og_version *version);

@@ -85,24 +85,50 @@ static bool adds_rows(const og_batch *batch) {
     return false;
 }
 
+static uint64_t version_number(og_db *db) {
+    og_version *version = og_db_version(db);
+    const uint64_t number = version->number;
+    og_version_unref(version);
+    return number;
+}
+
+/* A flush that failed for want of room is tried again only after a merge, or with more room. */
+static void flush_and_merge(og_db *db, og_disk_room room) {
+    og_disk_reserve *reserve = &db->reserve;
+    for (bool may_help = true; may_help;) {
+        const uint64_t number = version_number(db);
+        const bool has_failed =
+            (number == reserve->futile_version && room.bytes <= reserve->futile_bytes) ||
+            og_flush_all(db) == OG_FULL;
+        reserve->futile_version = has_failed ? number : 0;
+        reserve->futile_bytes = room.bytes;
+        (void)og_merge_await(db, OG_GOAL_DUE);
+        may_help = has_failed && version_number(db) != number;
+    }
+}
+
 /* Keeps F1 for a batch or, if that is NULL, for runs that are already written. Before it refuses
  * anything, and before deletes use up the reserve, it sees what merging frees. */
 static og_status find_room(og_db *db, const og_batch *batch) {
     const size_t bytes = batch ? batch->totals.bytes : 0;
-    uint64_t room = 0;
+    og_disk_room room;
     if (og_reserve_renew(db, bytes, &room) == OG_OK)
         return OG_OK;
     const bool only_deletes = batch && !adds_rows(batch);
-    if (only_deletes && db->log.end + bytes < room / 8)
+    if (only_deletes && db->log.end + bytes < room.bytes / 16 && room.bytes > room.floor_bytes)
         return OG_OK;
-    (void)og_flush_all(db);
-    (void)og_merge_await(db, OG_GOAL_DUE);
+    flush_and_merge(db, room);
     OG_TRY(og_db_check_writable(db));
-    const og_status status = og_reserve_renew(db, bytes, &room);
-    /* The very last room is for range deletes, which can free whole files without a merge. */
-    return only_deletes && (batch->totals.rows == 0 || room > 2 * bytes + OG_LAST_ROOM_BYTES)
-               ? OG_OK
-               : status;
+    if (og_reserve_renew(db, bytes, &room) == OG_OK)
+        return OG_OK;
+    if (!only_deletes)
+        return og_fail_full(&db->pager.folder);
+    if (batch->totals.rows == 0 || room.bytes > room.floor_bytes + bytes)
+        return OG_OK;
+    return og_fail(OG_FULL,
+                   "%s: the disk is too full for these deletes; free some disk space, end old "
+                   "snapshots, or delete fewer rows at a time or a whole range",
+                   db->pager.folder.path);
 }
 
 typedef struct appending {
@@ -129,8 +155,10 @@ static bool is_log_full(const og_db *db) {
 }
 
 static og_status log_batch(og_db *db, og_batch *batch) {
-    if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) || is_log_full(db)))
+    if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) || is_log_full(db))) {
         OG_TRY(og_freeze_memtable(db, &batch->totals));
+        OG_TRY(find_room(db, batch)); /* there is now another memtable to flush */
+    }
     if (OG_UNLIKELY(og_budget_is_overdrawn(&db->pager.budget)))
         (void)og_flush_await(db); /* which frees a memtable, if one is frozen */
     OG_TRY(og_memtable_prepare(db->memtable, &batch->totals));
@@ -178,6 +206,7 @@ static bool can_join(const og_db *db, og_write_set *group, const og_commit_reque
 static og_commit_request *commit_group(og_db *db, og_commit_request *first,
                                        const og_commit_request *last) {
     og_write_set *group = NULL;
+    og_write_totals own = {0}; /* of the request whose batch takes the others' */
     og_commit_request *request = first;
     for (;; request = request->next) {
         og_status status = validate(db, request->writes, request->reads);
@@ -186,17 +215,22 @@ static og_commit_request *commit_group(og_db *db, og_commit_request *first,
         if (status == OG_OK && group)
             status = og_batch_add_all(&group->batch, &request->writes->batch);
         else if (status == OG_OK)
-            group = request->writes;
+            own = (group = request->writes)->batch.totals;
         request->is_in_group = og_failure_keep(&request->result, status) == OG_OK;
         if (request == last || (group && !can_join(db, group, request->next)))
             break;
     }
-    if (group)
-        og_write_set_drop_index(group);
-    const og_status status = group ? log_and_apply(db, &group->batch) : OG_OK;
+    if (!group)
+        return request;
+    og_write_set_drop_index(group);
+    const og_status status = log_and_apply(db, &group->batch);
+    /* On a full disk a delete must not share the fate of a put. No member read another's writes. */
+    const bool tries_each = status == OG_FULL && group->batch.totals.bytes > own.bytes;
+    og_batch_cut_back(&group->batch, own);
     for (og_commit_request *member = first; status != OG_OK; member = member->next) {
         if (member->is_in_group)
-            og_failure_keep(&member->result, status);
+            og_failure_keep(&member->result,
+                            tries_each ? log_and_apply(db, &member->writes->batch) : status);
         if (member == request)
             break;
     }
@@ -240,8 +274,7 @@ og_status og_commit_change(og_db *db, og_change change) {
     OG_TRY(og_flush_all(db));
     change.is_commit = true;
     OG_TRY(og_install(db, change));
-    uint64_t room_bytes = 0;
-    (void)og_reserve_renew(db, 0, &room_bytes);
+    og_reserve_restore(db);
     (void)og_worker_wake(&db->merger);
     return OG_OK;
 }

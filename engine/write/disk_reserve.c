@@ -1,9 +1,11 @@
 #include "engine/write/disk_reserve.h"
 
 #include "engine/format.h"
+#include "engine/version/manifest.h"
 #include "engine/write/install.h"
 
 #define MIN_RESERVE_BYTES (256 * OG_KIB)
+#define MIN_FLOOR_BYTES (96 * OG_KIB)
 #define MIN_CREDIT_BYTES (32 * OG_KIB)
 
 /* The sizes that a manifest claims could otherwise make a tiny store take the whole disk. */
@@ -51,22 +53,53 @@ static uint64_t pairwise_need_bytes(const og_db *db, const og_version *version) 
 uint64_t og_disk_survey(og_db *db, const og_version *version) {
     const uint64_t free_bytes = og_folder_free_bytes(&db->pager.folder);
     atomic_store(&db->workshop.max_file_bytes,
-                 og_max((free_bytes + og_version_bytes(version)) / 64, 64 * OG_KIB));
+                 og_max((free_bytes + og_version_bytes(version)) / 64, 128 * OG_KIB));
     return free_bytes;
 }
 
-static uint64_t logged_bytes(og_db *db) {
-    pthread_mutex_lock(&db->log_mutex);
-    const uint64_t bytes = (uint64_t)db->log.end + db->previous_log.end;
-    pthread_mutex_unlock(&db->log_mutex);
+/* A manifest and its copy are written beside the old ones, and may be somewhat longer. */
+static uint64_t install_need_bytes(const og_version *version) {
+    return og_manifest_bytes_bound(version) / 2 * 5;
+}
+
+static uint64_t unflushed_bytes(const og_view *view) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < view->memtable_count; i++)
+        bytes += og_memtable_mark(view->memtables[i]);
     return bytes;
 }
 
-static uint64_t due_bytes(const og_db *db, const og_version *version, uint64_t log_bytes,
+/* However few rows a memtable has for a space, they take a file. */
+static uint64_t flush_need_bytes(const og_view *view, uint64_t incoming_bytes) {
+    uint64_t files = 0;
+    for (uint32_t i = 0; i < view->memtable_count; i++) {
+        const uint64_t bytes = og_memtable_mark(view->memtables[i]) + (i == 0 ? incoming_bytes : 0);
+        files += og_min(bytes / sizeof(og_record) - 1, view->version->tree_count);
+    }
+    return unflushed_bytes(view) + incoming_bytes * 2 + files * OG_MIN_RUN_FILE_BYTES;
+}
+
+static uint64_t floor_bytes(const og_view *view, uint64_t incoming_bytes) {
+    return MIN_FLOOR_BYTES + install_need_bytes(view->version) +
+           flush_need_bytes(view, incoming_bytes);
+}
+
+og_merge_room og_merge_room_of(og_db *db, uint64_t free_bytes) {
+    og_view *view = og_snapshot_take(&db->view).view;
+    const og_merge_room room = {free_bytes - og_min(free_bytes, install_need_bytes(view->version)),
+                                free_bytes - og_min(free_bytes, floor_bytes(view, 0))};
+    og_view_unref(view);
+    return room;
+}
+
+static uint64_t due_bytes(const og_db *db, const og_view *view, uint64_t incoming_bytes,
                           uint64_t free_bytes) {
-    const uint64_t full = og_max(log_bytes, pairwise_need_bytes(db, version)) / 4 * 5;
-    const uint64_t share = (og_version_bytes(version) + log_bytes) / ROOMY_STORE_SHARE;
-    return MIN_RESERVE_BYTES + (free_bytes / ROOMY_RESERVES > full ? og_min(full, share) : full);
+    const og_version *version = view->version;
+    const uint64_t full =
+        flush_need_bytes(view, incoming_bytes) + pairwise_need_bytes(db, version) / 4 * 5;
+    const uint64_t share = (og_version_bytes(version) + unflushed_bytes(view)) / ROOMY_STORE_SHARE;
+    return MIN_RESERVE_BYTES + install_need_bytes(version) +
+           (free_bytes / ROOMY_RESERVES > full ? og_min(full, share) : full);
 }
 
 static og_status check_sizes(const og_version *version) {
@@ -90,15 +123,16 @@ static og_status resize(og_db *db, const og_version *version, const og_file *fil
         return OG_FULL;
     if (og_min(lacking, free_bytes) > MAX_UNCHECKED_GROWTH_BYTES)
         OG_TRY(check_sizes(version));
-    if (lacking > 0 && free_bytes > 0)
-        OG_TRY(og_file_allocate(file, *held, og_min(lacking, free_bytes)));
+    /* From its start, since a copy of a store may have holes where the original had room. */
+    if (*held + free_bytes > 0)
+        OG_TRY(og_file_allocate(file, 0, *held + og_min(lacking, free_bytes)));
     return lacking > free_bytes ? OG_FULL : OG_OK;
 }
 
-og_status og_reserve_renew(og_db *db, size_t incoming_bytes, uint64_t *room_bytes) {
-    const uint64_t log_bytes = logged_bytes(db) + incoming_bytes;
-    const uint64_t credit = og_max(log_bytes / 4, MIN_CREDIT_BYTES);
-    og_version *version = og_db_version(db);
+og_status og_reserve_renew(og_db *db, size_t incoming_bytes, og_disk_room *room) {
+    og_view *view = og_snapshot_take(&db->view).view;
+    const og_version *version = view->version;
+    const uint64_t credit = og_max(unflushed_bytes(view) / 8, MIN_CREDIT_BYTES);
     pthread_mutex_lock(&db->reserve.mutex);
     const uint64_t free_bytes = og_disk_survey(db, version);
     uint64_t held = 0;
@@ -106,23 +140,29 @@ og_status og_reserve_renew(og_db *db, size_t incoming_bytes, uint64_t *room_byte
     og_status status =
         og_file_open(&file, &db->pager.folder, OG_RESERVE_NAME, OG_FILE_UPDATE_OR_CREATE);
     if (status == OG_OK)
-        status = resize(db, version, &file, due_bytes(db, version, log_bytes + credit, free_bytes),
-                        free_bytes, &held);
+        status =
+            resize(db, version, &file, due_bytes(db, view, incoming_bytes + credit, free_bytes),
+                   free_bytes, &held);
     og_file_close(&file);
     /* Any other trouble with the reserve is no reason to refuse a commit. */
     const bool is_full = status == OG_FULL || free_bytes < incoming_bytes;
     atomic_store(&db->reserve.is_full, is_full);
     atomic_store(&db->reserve.credit_bytes, is_full ? 0 : (int64_t)credit);
     pthread_mutex_unlock(&db->reserve.mutex);
-    og_version_unref(version);
-    *room_bytes = free_bytes + held;
-    return is_full ? og_fail_full(&db->pager.folder) : OG_OK;
+    *room = (og_disk_room){free_bytes + held, floor_bytes(view, incoming_bytes)};
+    og_view_unref(view);
+    return is_full ? OG_FULL : OG_OK;
+}
+
+void og_reserve_restore(og_db *db) {
+    og_disk_room room;
+    (void)og_reserve_renew(db, 0, &room);
 }
 
 static void count_borrower(og_db *db, int change) {
     pthread_mutex_lock(&db->reserve.mutex);
     db->reserve.borrowers += change;
-    og_reserve_expire(db);
+    atomic_store(&db->reserve.credit_bytes, 0);
     if (change > 0)
         og_folder_discard_file(&db->pager.folder, OG_RESERVE_NAME);
     pthread_mutex_unlock(&db->reserve.mutex);

@@ -10,8 +10,19 @@
 
 #include "engine/db.h"
 
-/* What a merge leaves free, for manifests and the deletes that come meanwhile. */
-#define OG_LAST_ROOM_BYTES (96 * OG_KIB)
+typedef struct og_disk_room {
+    uint64_t bytes; /* free or reserved */
+    /* What single deletes leave of it: enough to flush the memtables and a range delete,
+     * and to write a manifest. The files that such a delete covers can then always be dropped. */
+    uint64_t floor_bytes;
+} og_disk_room;
+
+/* A merge that is sure to finish gives back what it took. One that may not must leave the floor. */
+typedef struct og_merge_room {
+    uint64_t borrowable_bytes, spare_bytes;
+} og_merge_room;
+
+og_merge_room og_merge_room_of(og_db *db, uint64_t free_bytes);
 
 /* Whether so many more bytes may be logged without another look at the disk. Counts them if so. */
 static inline bool og_reserve_covers(og_db *db, size_t bytes) {
@@ -19,16 +30,13 @@ static inline bool og_reserve_covers(og_db *db, size_t bytes) {
                                      memory_order_relaxed) >= (int64_t)bytes;
 }
 
-static inline void og_reserve_expire(og_db *db) {
-    atomic_store(&db->reserve.credit_bytes, 0);
-}
-
 /* Looks at the disk, which sets the limit of F2, and gives its free bytes. */
 uint64_t og_disk_survey(og_db *db, const og_version *version);
 
 /* Brings the reserve to its due size for a log that is about to grow by `incoming_bytes`, or gives
- * OG_FULL. `*room_bytes` is what is free or reserved. Only under write_mutex. */
-og_status og_reserve_renew(og_db *db, size_t incoming_bytes, uint64_t *room_bytes);
+ * OG_FULL. og_reserve_restore() does what it can for the store as it is. */
+og_status og_reserve_renew(og_db *db, size_t incoming_bytes, og_disk_room *room);
+void og_reserve_restore(og_db *db);
 
 /* Does `work` and, if the disk is too full for it, does it again with the reserve's room. */
 og_status og_reserve_lend(og_db *db, og_status (*work)(void *context), void *context);

@@ -11,7 +11,7 @@
 #include "tests/simulation/fault.h"
 #include "tests/support/random.h"
 
-#define SIM_MAX_DESCRIPTORS 256
+#define SIM_MAX_DESCRIPTORS 2048
 
 typedef struct sim_node sim_node;
 

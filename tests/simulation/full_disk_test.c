@@ -4,23 +4,32 @@
 #include "tests/simulation/scheduler.h"
 #include "tests/support/test.h"
 
+#include <pthread.h>
+
 #define CAPACITY_BYTES (24 * OG_MIB)
 #define ROOMY_BYTES (1024 * 1024 * OG_MIB)
 #define VALUE_BYTES 390
+#define MAX_SPACES 40
 
 /* Rows are numbered in the order of their writing, which is not that of their keys. */
 static sim_disk *disk;
 static og_db *db;
 static uint64_t row_count;
-static size_t memory_bytes;
+static size_t memory_bytes, key_bytes;
+
+/* Rows take turns among these. */
+static size_t space_count;
+static og_space *spaces[MAX_SPACES];
 
 static uint64_t key_of(uint64_t row) {
     return row * 0x9E3779B97F4A7C15;
 }
 
-static og_slice bytes_of(uint8_t bytes[8], uint64_t key) {
+/* Valid until the next call. */
+static og_slice bytes_of(uint64_t key) {
+    static uint8_t bytes[OG_MAX_KEY_BYTES];
     og_store_be64(bytes, key);
-    return og_slice_of(bytes, 8);
+    return og_slice_of(bytes, key_bytes);
 }
 
 static og_slice value_of(uint8_t bytes[VALUE_BYTES], uint64_t row) {
@@ -34,6 +43,8 @@ static void reopen(void) {
     options.no_sync = true;
     assert_ok(og_close(db));
     assert_ok(og_open_with(&disk->ops, "store", &options, &db));
+    for (size_t i = 0; i < space_count; i++)
+        assert_ok(og_space_create(db, (char[]){(char)i, '\0'}, NULL, &spaces[i]));
 }
 
 static void start(uint64_t capacity_bytes, size_t budget_bytes) {
@@ -42,6 +53,8 @@ static void start(uint64_t capacity_bytes, size_t budget_bytes) {
     disk = sim_disk_new(capacity_bytes);
     memory_bytes = budget_bytes;
     row_count = 0;
+    key_bytes = 8;
+    space_count = 1;
     reopen();
 }
 
@@ -54,8 +67,8 @@ static int finish(void **state) {
 }
 
 static og_status put_row(uint64_t row) {
-    uint8_t key[8], value[VALUE_BYTES];
-    return og_put(og_main_space(db), NULL, bytes_of(key, key_of(row)), value_of(value, row));
+    uint8_t value[VALUE_BYTES];
+    return og_put(spaces[row % space_count], NULL, bytes_of(key_of(row)), value_of(value, row));
 }
 
 static void add_rows(uint64_t count) {
@@ -79,8 +92,8 @@ static void let_another_program_fill_it(void) {
 static void assert_rows(uint64_t count, uint64_t least_key) {
     og_buffer found = {0};
     for (uint64_t row = 0; row < count; row++) {
-        uint8_t key[8], value[VALUE_BYTES];
-        assert_status(og_get(og_main_space(db), NULL, bytes_of(key, key_of(row)), &found),
+        uint8_t value[VALUE_BYTES];
+        assert_status(og_get(spaces[row % space_count], NULL, bytes_of(key_of(row)), &found),
                       key_of(row) < least_key ? OG_NOT_FOUND : OG_OK);
         require(found.size == 0 || memcmp(found.data, value_of(value, row).data, VALUE_BYTES) == 0);
     }
@@ -88,8 +101,7 @@ static void assert_rows(uint64_t count, uint64_t least_key) {
 }
 
 static void delete_range_below(uint64_t key) {
-    uint8_t bytes[8];
-    assert_ok(og_delete_range(og_main_space(db), NULL, og_slice_of(NULL, 0), bytes_of(bytes, key)));
+    assert_ok(og_delete_range(og_main_space(db), NULL, og_slice_of(NULL, 0), bytes_of(key)));
 }
 
 static void a_full_store_opens_and_reads_and_writes_resume_once_there_is_room(void **state) {
@@ -117,18 +129,64 @@ static void a_range_delete_makes_room_on_a_full_disk(void **state) {
     assert_rows(old_count, UINT64_MAX / 4);
 }
 
-static void scattered_deletes_make_room_on_a_full_disk(void **state) {
-    (void)state;
-    start(CAPACITY_BYTES, 256 * OG_MIB);
+static og_status delete_last_row(void) {
+    row_count--;
+    return og_delete(spaces[row_count % space_count], NULL, bytes_of(key_of(row_count)));
+}
+
+static void fill_delete_and_refill(void) {
     fill();
     let_another_program_fill_it();
     const uint64_t freed = row_count / 2;
-    for (uint64_t i = 0; i < freed; i++) {
-        uint8_t key[8];
-        assert_ok(og_delete(og_main_space(db), NULL, bytes_of(key, key_of(--row_count))));
-    }
-    add_rows(freed / 4 * 3);
+    for (uint64_t i = 0; i < freed; i++)
+        assert_ok(delete_last_row());
+    add_rows(freed / 3 * 2);
     assert_rows(row_count, 0);
+}
+
+static void scattered_deletes_make_room_on_a_full_disk(void **state) {
+    (void)state;
+    start(CAPACITY_BYTES, 256 * OG_MIB);
+    fill_delete_and_refill();
+}
+
+static void so_they_do_where_long_keys_make_the_manifest_large(void **state) {
+    (void)state;
+    start(CAPACITY_BYTES, 256 * OG_MIB);
+    key_bytes = 1500;
+    fill_delete_and_refill();
+}
+
+static void so_they_do_where_each_flush_writes_to_many_spaces(void **state) {
+    (void)state;
+    start(CAPACITY_BYTES / 3, 256 * OG_MIB);
+    space_count = MAX_SPACES;
+    reopen();
+    fill_delete_and_refill();
+}
+
+static void *keep_putting(void *is_done) {
+    static const uint8_t large[64 * OG_KIB];
+    while (!*(bool *)is_done)
+        (void)og_put(spaces[0], NULL, og_slice_of("k", 1), og_slice_of(large, sizeof large));
+    return NULL;
+}
+
+static void deletes_go_through_beside_puts_that_are_refused(void **state) {
+    (void)state;
+    start(CAPACITY_BYTES / 4, 256 * OG_MIB);
+    fill();
+    bool is_done = false;
+    pthread_t threads[2];
+    for (size_t i = 0; i < 2; i++)
+        require(pthread_create(&threads[i], NULL, keep_putting, &is_done) == 0);
+    size_t deleted = 0;
+    while (deleted < 30 && delete_last_row() == OG_OK)
+        deleted++;
+    is_done = true;
+    for (size_t i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    assert_int_equal(deleted, 30);
 }
 
 static void a_full_store_can_be_compacted(void **state) {
@@ -186,9 +244,8 @@ static void a_load_that_does_not_fit_leaves_the_store_and_its_room_as_they_were(
     add_rows(2000);
     og_bulk *bulk = NULL;
     assert_ok(og_bulk_begin(db, &bulk));
-    uint8_t key[8], value[VALUE_BYTES];
-    for (uint64_t row = 0;
-         og_bulk_put(bulk, bytes_of(key, key_of(row)), value_of(value, 0)) == OG_OK;)
+    uint8_t value[VALUE_BYTES];
+    for (uint64_t row = 0; og_bulk_put(bulk, bytes_of(key_of(row)), value_of(value, 0)) == OG_OK;)
         row++;
     assert_status(og_bulk_commit(bulk, NULL, NULL), OG_FULL);
     add_rows(6000);
@@ -202,6 +259,9 @@ int main(void) {
         full_test(a_full_store_opens_and_reads_and_writes_resume_once_there_is_room),
         full_test(a_range_delete_makes_room_on_a_full_disk),
         full_test(scattered_deletes_make_room_on_a_full_disk),
+        full_test(so_they_do_where_long_keys_make_the_manifest_large),
+        full_test(so_they_do_where_each_flush_writes_to_many_spaces),
+        full_test(deletes_go_through_beside_puts_that_are_refused),
         full_test(a_full_store_can_be_compacted),
         full_test(overwrites_go_on_for_ever_on_a_disk_that_is_mostly_full),
         full_test(a_roomy_disk_that_fills_at_once_still_takes_a_range_delete),

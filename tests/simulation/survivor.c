@@ -26,8 +26,9 @@ static og_status inspect_backup(sim_workload *work, const sim_backup *backup, ui
         return OG_OK;
     const sim_node *folder = sim_node_find(work->disk->nodes[0], backup->name);
     const og_status status = inspect(work, backup->name, &contents);
+    /* One that failed is deleted with no sync, so any of its files may come back. */
     if (!is_finished && (status == OG_NOT_FOUND || status == OG_CORRUPT) &&
-        !(folder && sim_node_find(folder, OG_MANIFEST_NAME)))
+        (backup->has_failed || !(folder && sim_node_find(folder, OG_MANIFEST_NAME))))
         return OG_OK;
     OG_TRY(status);
     return sim_contents_checksum(&contents) == backup->checksum

@@ -225,7 +225,9 @@ static og_status back_up(sim_workload *work, og_copy_mode mode) {
     backup->checksum = sim_contents_checksum(&work->contents);
     backup->begun_at = work->disk->clock;
     backup->finished_at = UINT64_MAX;
+    backup->has_failed = true;
     OG_TRY(og_backup(work->db, backup->name, mode, NULL, NULL));
+    backup->has_failed = false;
     backup->finished_at = work->disk->clock;
     return OG_OK;
 }

@@ -35,6 +35,7 @@ typedef enum sim_step {
 typedef struct sim_backup {
     char name[OG_FILE_NAME_BYTES];
     uint64_t checksum, begun_at, finished_at;
+    bool has_failed;
 } sim_backup;
 
 typedef struct sim_workload {
