@@ -53,6 +53,8 @@ target_link_libraries(ogive_internal INTERFACE PkgConfig::URING PkgConfig::LZ4 T
 function(ogive_layer name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PUBLIC ogive_internal)
+  # Pairing the fields of a slice into vectors defeats store forwarding all along the read path.
+  target_compile_options(${name} PRIVATE -fno-tree-slp-vectorize)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()
 

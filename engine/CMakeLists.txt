@@ -5,7 +5,6 @@ ogive_layer(ogive_engine
   background/merge_policy.c
   background/merge_room.c
   background/upkeep.c
-  background/worker.c
   attach.c
   backup.c
   bulk.c
@@ -41,6 +40,7 @@ ogive_layer(ogive_engine
   run/run_file_writer.c
   run/run_merge.c
   run/run_source.c
+  run/run_split.c
   run/run_writer.c
   run/value_file.c
   salvage/inventory.c
@@ -59,6 +59,8 @@ ogive_layer(ogive_engine
   version/store_lock.c
   version/version.c
   version/view.c
+  write/admission.c
+  write/churn.c
   write/commit.c
   write/disk_reserve.c
   write/conflict.c

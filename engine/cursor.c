@@ -195,12 +195,13 @@ og_status og_cursor_row(og_cursor *cursor, og_slice *key, og_slice *value) {
         return OG_NOT_FOUND;
     }
     const og_row *row = &cursor->merger.top->row;
+    /* Field by field, as they were stored: one wide load could not be served from those stores. */
     if (key)
-        *key = row->key;
+        *key = og_slice_of(row->key.data, row->key.size);
     if (value && OG_UNLIKELY(row->kind == OG_ROW_LARGE))
         return read_large_value(cursor, row, value);
     if (value)
-        *value = row->value;
+        *value = og_slice_of(row->value.data, row->value.size);
     return OG_OK;
 }
 

@@ -6,10 +6,10 @@
 #define OG_ENGINE_DB_H
 
 #include "engine/background/merge_policy.h"
-#include "engine/background/worker.h"
 #include "engine/read/row_cache.h"
 #include "engine/run/workshop.h"
 #include "engine/version/view.h"
+#include "pager/worker.h"
 
 struct og_space {
     og_db *db;
@@ -24,6 +24,8 @@ typedef struct og_commit_queue {
     pthread_mutex_t mutex;
     pthread_cond_t progressed;
     og_commit_request *first, *last;
+    size_t count, expected_count; /* of requests: now, and as the last group ended */
+    uint64_t commit_ns;           /* that it took */
 } og_commit_queue;
 
 /* See disk_reserve.h. */
@@ -35,6 +37,12 @@ typedef struct og_disk_reserve {
     _Atomic int64_t credit_bytes;          /* that may be logged before the next look at the disk */
     atomic_bool is_full;                   /* at the last look */
 } og_disk_reserve;
+
+/* See churn.h. */
+typedef struct og_churn {
+    atomic_bool is_on;
+    _Atomic uint64_t max_log_bytes, delay_ns_per_kib;
+} og_churn;
 
 /* A file that the current manifest no longer names, waiting for its readers to finish. */
 typedef struct og_obsolete_file {
@@ -63,6 +71,7 @@ struct og_db {
 
     og_commit_queue queue;
     og_disk_reserve reserve;
+    og_churn churn;
 
     /* Held while committing, so that only its holder changes what the store contains. */
     pthread_mutex_t write_mutex;
@@ -70,6 +79,7 @@ struct og_db {
     og_memtable *memtable; /* the view's newest */
     uint32_t recovered_log_end;
     uint64_t delay_owed_ns;
+    bool is_held_up;       /* by the flush of the memtable before this one */
     bool has_unmarked_log; /* the manifest does not record the log's present end */
 
     pthread_mutex_t
@@ -84,7 +94,7 @@ struct og_db {
 
     pthread_mutex_t mutex;
     pthread_cond_t changed;
-    bool is_flush_due; /* a memtable is frozen */
+    atomic_bool is_flush_due; /* a memtable is frozen */
     uint64_t goals_set[OG_GOAL_COUNT], goals_met[OG_GOAL_COUNT];
     og_failure flush_failure, merge_failure;
     og_failure fatal_failure; /* a sync failed, so the store takes no more writes */
@@ -92,7 +102,7 @@ struct og_db {
     _Atomic uint32_t most_runs; /* in any space */
 
     og_worker flusher, merger, keeper;
-    atomic_bool wants_filters, wants_flush;
+    atomic_bool wants_filters, wants_flush, wants_sorting;
     atomic_bool is_watching_deletes;
     uint32_t watched_mark; /* the keeper's */
 };

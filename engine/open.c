@@ -43,12 +43,14 @@ static og_status settle_options(og_options *options, const og_options *given) {
 
 static void init_db(og_db *db) {
     db->main_space.db = db;
+    db->churn.max_log_bytes = UINT64_MAX;
     db->workshop.pager = &db->pager;
     db->pager.budget.reclaim = og_reclaim_memory;
     db->pager.budget.reclaim_context = db;
     atomic_store(&db->pager.folder.direct_io, db->options.direct_io);
     og_row_cache_init(&db->rows, &db->pager);
-    db->queue = (og_commit_queue){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, NULL};
+    db->queue = (og_commit_queue){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                                  .progressed = PTHREAD_COND_INITIALIZER};
     db->reserve.mutex = db->write_mutex = db->collect_mutex = db->install_mutex = db->log_mutex =
         db->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     db->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -236,6 +238,7 @@ static og_status finish_writing(og_db *db) {
     og_failure_keep(&flushed, flushes ? og_flush_all(db) : og_flush_await(db));
     if (flushed.status != OG_OK || !og_log_is_empty(&db->log))
         OG_TRY(og_sync_logs(db));
+    og_log_trim(&db->log);
     const og_status marked =
         db->has_unmarked_log ? og_reserve_lend(db, install_log_end, db) : OG_OK;
     const og_status status = marked != OG_OK ? marked : og_failure_raise(&flushed);

@@ -17,6 +17,7 @@ ogive_layer(ogive_pager
   status.c
   system_file_ops.c
   uring.c
+  worker.c
 )
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(ogive_pager PRIVATE checksum_avx2.c)

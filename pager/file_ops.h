@@ -58,6 +58,7 @@ struct og_file_ops {
 
     /* Hints, which promise nothing. */
     void (*start_writeback)(const og_file_ops *ops, int fd, uint64_t offset, size_t size);
+    void (*drop_from_cache)(const og_file_ops *ops, int fd, uint64_t offset, size_t size);
     void (*expect_random_reads)(const og_file_ops *ops, int fd);
 
     /* Atomically replaces the mapping at `address` with the file's first `size` bytes. */

@@ -3,6 +3,7 @@
 #include "pager/bytes.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -49,4 +50,9 @@ size_t og_machine_memory_bytes(void) {
     }
     (void)fclose(groups);
     return limit;
+}
+
+size_t og_machine_processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }

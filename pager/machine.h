@@ -7,4 +7,7 @@
  * its address-space limit. */
 size_t og_machine_memory_bytes(void);
 
+/* The processors that this thread may run on. */
+size_t og_machine_processor_count(void);
+
 #endif

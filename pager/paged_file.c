@@ -115,6 +115,14 @@ og_status og_paged_file_check_size(og_paged_file *file) {
     return OG_OK;
 }
 
+void og_paged_file_leave_behind(og_paged_file *file, uint32_t count) {
+    if (count == 0 || acquire(file, false) != OG_OK)
+        return;
+    const og_file_ops *ops = file->pager->folder.ops;
+    ops->drop_from_cache(ops, file->file.fd, 0, count * OG_PAGE_BYTES);
+    release(file);
+}
+
 /* ---- Reading ---- */
 
 static og_status verify(const og_paged_file *file, const og_page_type *type, uint32_t number,

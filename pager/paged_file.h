@@ -74,6 +74,9 @@ og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint3
 og_status og_paged_file_read(og_paged_file *file, const og_page_type *type, uint32_t first,
                              uint32_t count, uint8_t *pages);
 
+/* Tells the OS that it need not cache the file's first pages. */
+void og_paged_file_leave_behind(og_paged_file *file, uint32_t count);
+
 /* Fails unless the file exists and is as long as it should be. */
 og_status og_paged_file_check_size(og_paged_file *file);
 

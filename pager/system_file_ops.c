@@ -130,6 +130,11 @@ static void system_start_writeback(const og_file_ops *ops, int fd, uint64_t offs
     (void)sync_file_range(fd, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
 }
 
+static void system_drop_from_cache(const og_file_ops *ops, int fd, uint64_t offset, size_t size) {
+    (void)ops;
+    (void)posix_fadvise(fd, (off_t)offset, (off_t)size, POSIX_FADV_DONTNEED);
+}
+
 static void system_expect_random_reads(const og_file_ops *ops, int fd) {
     (void)ops;
     (void)posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
@@ -191,6 +196,7 @@ const og_file_ops og_system_file_ops = {
     .allocate = system_allocate,
     .sync = system_sync,
     .start_writeback = system_start_writeback,
+    .drop_from_cache = system_drop_from_cache,
     .expect_random_reads = system_expect_random_reads,
     .map_over = system_map_over,
     .lock = system_lock,

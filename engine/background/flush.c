@@ -2,6 +2,7 @@
 
 #include "engine/format.h"
 #include "engine/memory_shares.h"
+#include "engine/write/churn.h"
 #include "engine/write/disk_reserve.h"
 #include "engine/write/install.h"
 #include "engine/write/new_runs.h"
@@ -40,6 +41,8 @@ static og_status write_and_install(flush_job *job) {
         OG_TRY(og_new_runs_write(&job->runs, db, view->version, view->memtables[i], i == oldest));
         og_memtable_let_go(view->memtables[i]);
     }
+
+    og_churn_note_flush(db, &job->runs);
 
     /* A replay too large for one memtable leaves some frozen without having ended a log. That log
      * is replayed again at the next open, which changes nothing: all writes are blind. */
@@ -136,7 +139,7 @@ static void switch_logs(og_db *db) {
     db->log.link = db->previous_log.link;
     db->log.synced = og_log_is_synced(&db->previous_log) ? db->log.end : 0;
     pthread_mutex_unlock(&db->log_mutex);
-    db->has_unmarked_log = false;
+    db->has_unmarked_log = db->is_held_up = false;
 }
 
 og_status og_freeze_memtable(og_db *db, const og_write_totals *totals) {

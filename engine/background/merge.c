@@ -87,6 +87,17 @@ static og_status report_rows(void *context, uint64_t rows) {
     return job->may_be_cut_short && atomic_load(&job->db->merger.is_stopping) ? ABANDONED : OG_OK;
 }
 
+/* It takes all the processors that it can use only when someone is waiting for it. */
+static size_t thread_count_for(const merge_job *job) {
+    og_db *db = job->db;
+    pthread_mutex_lock(&db->mutex);
+    const bool is_awaited = memcmp(db->goals_set, db->goals_met, sizeof db->goals_set) != 0;
+    pthread_mutex_unlock(&db->mutex);
+    const size_t most = job->is_cramped ? 1 : og_merge_thread_count(&db->workshop);
+    return is_awaited || atomic_load(&db->churn.delay_ns_per_kib) > 0 ? most
+                                                                      : og_divide_up(most, 2);
+}
+
 static og_status thin_piled_runs(const merge_job *paused);
 
 /* Takes the reference to `version`, which would keep the used-up files from being deleted. */
@@ -108,6 +119,7 @@ static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
                                         : og_run_merge_open(&merge, writer, inputs, job.plan.count);
     og_version_unref(version);
     while (status == OG_OK && !merge.is_done) {
+        merge.thread_count = thread_count_for(&job);
         status = og_run_merge_step(&merge);
         if (status == OG_OK)
             status = install_runs(&job, merge.runs, merge.count);

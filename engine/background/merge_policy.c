@@ -100,7 +100,7 @@ static bool is_worth_its_room(const og_tree *tree, uint64_t cost_bytes, bool is_
     const uint64_t dead_bytes = og_tree_dead_bytes(tree);
     return is_disk_full
                ? dead_bytes + (tree->run_count - 1) * OG_MIN_RUN_FILE_BYTES / 2 > cost_bytes / 64
-               : dead_bytes > cost_bytes / 4;
+               : dead_bytes > cost_bytes / 6;
 }
 
 /* As with renting skis: merge once reads have lost as much time as the merge will take. */

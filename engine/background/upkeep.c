@@ -22,8 +22,23 @@ static bool watch_deletes(og_db *db) {
     return keeps_watch;
 }
 
+/* While the writer waits for one flush, its processor can do the first part of the next. */
+static void sort_memtable(og_db *db) {
+    const og_snapshot snapshot = og_snapshot_take(&db->view);
+    og_memtable *memtable = og_memtable_ref(snapshot.view->memtables[0]);
+    og_view_unref(snapshot.view);
+    og_segment *segments[OG_MAX_SEGMENTS];
+    size_t count = 0;
+    (void)og_memtable_order(memtable, snapshot.mark, segments, &count);
+    for (size_t i = 0; i < count; i++)
+        og_segment_unref(segments[i]);
+    og_memtable_unref(memtable);
+}
+
 bool og_upkeep_work(void *context) {
     og_db *db = context;
+    if (atomic_exchange(&db->wants_sorting, false))
+        sort_memtable(db);
     if (atomic_exchange(&db->wants_filters, false))
         og_filters_load(db);
     if (db->options.read_only)

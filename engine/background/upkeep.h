@@ -1,5 +1,5 @@
-/* The keeper's chores: loading filters, deleting obsolete files, and flushing a memtable whose
- * deletes are holding on to disk space or slowing cursors. */
+/* The keeper's chores: loading filters, sorting ahead of a flush, deleting obsolete files, and
+ * flushing a memtable whose deletes are holding on to disk space or slowing cursors. */
 #ifndef OG_ENGINE_BACKGROUND_UPKEEP_H
 #define OG_ENGINE_BACKGROUND_UPKEEP_H
 

@@ -2,6 +2,11 @@
 
 #include "engine/format.h"
 #include "pager/checksum.h"
+#include "pager/page.h"
+
+#define MAX_SMALL_RECORD_BYTES (16 * OG_KIB)
+#define SYNCS_BEFORE_LAYING 8
+#define LAID_BYTES (256 * OG_KIB)
 
 enum {
     SALT_AT = 16,
@@ -83,6 +88,27 @@ og_status og_log_append(og_log *log, uint8_t *record, size_t size) {
     log->end += (uint32_t)size;
     log->link = (uint32_t)checksum;
     return OG_OK;
+}
+
+void og_log_lay_ahead(og_log *log, size_t record_bytes) {
+    static const uint8_t zeros[OG_PAGE_BYTES];
+    if (record_bytes > MAX_SMALL_RECORD_BYTES || ++log->small_syncs < SYNCS_BEFORE_LAYING ||
+        log->end < log->laid_end)
+        return;
+    /* A page at a time, since the OS caches a larger write in units that it then writes whole. */
+    const size_t end = log->end + og_min(log->small_syncs * record_bytes * 8, LAID_BYTES);
+    for (log->laid_end = log->end; log->laid_end < end;) {
+        const size_t size = OG_PAGE_BYTES - log->laid_end % OG_PAGE_BYTES;
+        if (og_file_write(&log->file, zeros, size, log->laid_end) != OG_OK)
+            return;
+        log->laid_end += (uint32_t)size;
+    }
+}
+
+void og_log_trim(og_log *log) {
+    if (log->laid_end > log->end)
+        (void)og_file_truncate(&log->file, log->end);
+    log->laid_end = 0;
 }
 
 og_status og_log_sync(og_log *log) {

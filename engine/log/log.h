@@ -20,9 +20,10 @@
 typedef struct og_log {
     og_file file;
     uint64_t number, salt;
-    uint32_t end;    /* of the last whole record */
-    uint32_t synced; /* L2 */
-    uint32_t link;   /* for the next record */
+    uint32_t end;                   /* of the last whole record */
+    uint32_t synced;                /* L2 */
+    uint32_t link;                  /* for the next record */
+    uint32_t laid_end, small_syncs; /* see og_log_lay_ahead() */
 } og_log;
 
 static inline bool og_log_is_empty(const og_log *log) {
@@ -44,6 +45,12 @@ void og_log_close(og_log *log);
 
 /* `record` starts with room for its header. After a failure the log is as it was. */
 og_status og_log_append(og_log *log, uint8_t *record, size_t size);
+
+/* Call before syncing a record of this size. A sync that lengthens a file must also commit the file
+ * system's journal, so once small records keep being synced, zeros are laid ahead for them to
+ * overwrite. og_log_trim() takes away what is left of those. Neither can fail. */
+void og_log_lay_ahead(og_log *log, size_t record_bytes);
+void og_log_trim(og_log *log);
 
 og_status og_log_sync(og_log *log);
 

@@ -50,14 +50,41 @@ static void load_words(const og_arena *arena, range part, size_t key_offset) {
         part.items[i].word = part.items[i].key_bytes;
 }
 
+/* A digit is two fields of a word. Text differs in few bits of each byte, so one would be sparse.
+ */
+typedef struct digit_place {
+    unsigned high_shift, low_shift;
+    uint64_t high_mask, low_mask;
+} digit_place;
+
+static inline size_t digit_of(uint64_t word, digit_place place) {
+    return ((word >> place.high_shift) & place.high_mask) |
+           ((word >> place.low_shift) & place.low_mask);
+}
+
+static unsigned width_of(uint64_t bits) {
+    return bits == 0 ? 0 : 64 - (unsigned)__builtin_clzll(bits);
+}
+
+/* The highest `bits` that differ, or as near as two fields come. */
+static digit_place place_digit(uint64_t differences, unsigned bits) {
+    const unsigned low_bits = bits / 2, high_bits = bits - low_bits;
+    const unsigned high_at = (unsigned)og_max(width_of(differences), bits) - high_bits;
+    const uint64_t rest = differences & (((uint64_t)1 << high_at) - 1);
+    return (digit_place){.high_shift = high_at - low_bits,
+                         .low_shift = (unsigned)og_max(width_of(rest), low_bits) - low_bits,
+                         .high_mask = ((1U << high_bits) - 1) << low_bits,
+                         .low_mask = (1U << low_bits) - 1};
+}
+
 /* Groups the items by a digit of their words, and gives the end of each group. Swapping every
  * unplaced item once a sweep, rather than following each cycle, keeps many cache misses in flight.
  */
-static void distribute(range part, unsigned shift, size_t digits, uint32_t *ends) {
+static void distribute(range part, digit_place place, size_t digits, uint32_t *ends) {
     uint32_t next[256];
     memset(ends, 0, digits * sizeof *ends);
     for (size_t i = 0; i < part.count; i++)
-        ends[(part.items[i].word >> shift) & (digits - 1)]++;
+        ends[digit_of(part.items[i].word, place)]++;
     for (uint32_t digit = 0, start = 0; digit < digits; digit++) {
         next[digit] = start;
         start = ends[digit] += start;
@@ -68,7 +95,7 @@ static void distribute(range part, unsigned shift, size_t digits, uint32_t *ends
             unplaced -= end - start;
             for (uint32_t i = start; i < end; i++) {
                 const item moving = part.items[i];
-                item *home = &part.items[next[(moving.word >> shift) & (digits - 1)]++];
+                item *home = &part.items[next[digit_of(moving.word, place)]++];
                 part.items[i] = *home;
                 *home = moving;
             }
@@ -86,11 +113,10 @@ static void sort(const og_arena *arena, range part, size_t words_loaded) {
             load_words(arena, part, 8 * words_loaded++);
             continue;
         }
-        /* The highest bits that differ, and no more of them than the items can fill. */
+        /* No more bits than the items can fill. */
         const unsigned bits = (unsigned)og_min(8, (size_t)(63 - __builtin_clzll(part.count)));
-        const unsigned top = 64 - (unsigned)__builtin_clzll(differences);
         uint32_t ends[256];
-        distribute(part, top > bits ? top - bits : 0, (size_t)1 << bits, ends);
+        distribute(part, place_digit(differences, bits), (size_t)1 << bits, ends);
 
         range largest = {part.items, 0};
         for (uint32_t digit = 0, start = 0; digit < 1U << bits; start = ends[digit++]) {

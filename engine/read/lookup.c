@@ -102,27 +102,32 @@ static inline og_lookup_stage search_erasures(og_lookup *lookup, const og_data_p
     return covered ? og_lookup_end(lookup, OG_NOT_FOUND) : leave_file(lookup);
 }
 
+static inline og_lookup_stage try_slot(og_lookup *lookup, const og_data_page *page, uint32_t slot) {
+    lookup->slot = slot;
+    if (slot == page->count)
+        return leave_file(lookup);
+    const size_t start = og_data_page_start(page, slot), end = og_data_page_start(page, slot + 1);
+    __builtin_prefetch(page->bytes + start);
+    __builtin_prefetch(page->bytes + (start + end) / 2);
+    __builtin_prefetch(page->bytes + end - 1);
+    return OG_STAGE_MATCH_ROW;
+}
+
 static inline og_lookup_stage search_page(og_lookup *lookup) {
     const og_data_page page = og_data_page_of(lookup->page);
     if (OG_UNLIKELY(lookup->position % 2 == 1))
         return search_erasures(lookup, &page);
-    lookup->slot = og_data_page_candidate(&page, lookup->key);
-    if (lookup->slot == page.count)
-        return leave_file(lookup);
-    const size_t start = og_data_page_start(&page, lookup->slot);
-    const size_t end = og_data_page_start(&page, lookup->slot + 1);
-    __builtin_prefetch(page.bytes + start);
-    __builtin_prefetch(page.bytes + (start + end) / 2);
-    __builtin_prefetch(page.bytes + end - 1);
-    return OG_STAGE_MATCH_ROW;
+    return try_slot(lookup, &page, og_data_page_candidate(&page, lookup->key, lookup->hash));
 }
 
 static inline og_lookup_stage match_row(og_lookup *lookup) {
     const og_data_page page = og_data_page_of(lookup->page);
     const og_stored_row row = og_data_page_row(&page, lookup->slot);
-    return og_data_page_holds(&page, &row, lookup->key)
-               ? og_lookup_accept(lookup, row.kind, row.value, &lookup->file->values)
-               : leave_file(lookup);
+    if (og_data_page_holds(&page, &row, lookup->key))
+        return og_lookup_accept(lookup, row.kind, row.value, &lookup->file->values);
+    return try_slot(
+        lookup, &page,
+        og_data_page_next_candidate(&page, lookup->slot + 1, lookup->key, lookup->hash));
 }
 
 static inline og_lookup_stage step(og_lookup *lookup, og_lookup_stage stage) {

@@ -1,13 +1,13 @@
 /* A page of rows in key order.
  *
- *   | count: u16 | prefix size: u16 | prefix | heads: u32 each | starts: u16 each, and an end |
- * rows |
+ *   | count: u16 | prefix size: u16 | prefix | heads: u32 each | starts: u16 each | rows |
  *
+ *   start:  | offset of the row: 12 bits | hint: 4 bits |      one more follows, for the rows' end
  *   row:  | suffix size * 4 + kind: one or two bytes | tail | value |
  *
  * A key is the page's prefix and the row's suffix. The suffix is stored as a head, its first four
  * bytes as a number, and a tail. Heads sit together, so a search touches a few lines at the top of
- * the page and then one row. */
+ * the page and then one row. Where heads tie, hints tell which of those rows to try. */
 #ifndef OG_ENGINE_RUN_DATA_PAGE_H
 #define OG_ENGINE_RUN_DATA_PAGE_H
 
@@ -16,6 +16,11 @@
 #define OG_DATA_HEADER_BYTES 4
 #define OG_HEAD_BYTES 4
 #define OG_START_BYTES 2
+#define OG_START_BITS 12
+_Static_assert(OG_PAGE_BYTES == 1 << OG_START_BITS, "a start holds any offset in a page");
+
+/* Among more tied heads than this, bisecting reads fewer rows than following hints. */
+#define OG_MAX_HINTED_ROWS 64
 
 /* The cache lines at the top of a typical page that a search reads. */
 #define OG_DATA_SEARCH_LINES 4
@@ -56,7 +61,15 @@ static inline uint32_t og_data_page_head(const og_data_page *page, size_t slot) 
 }
 
 static inline size_t og_data_page_start(const og_data_page *page, size_t slot) {
-    return og_load_u16(page->starts + slot * OG_START_BYTES);
+    return og_load_u16(page->starts + slot * OG_START_BYTES) % OG_PAGE_BYTES;
+}
+
+static inline unsigned og_hint_of(uint64_t key_hash) {
+    return (unsigned)(key_hash >> 60);
+}
+
+static inline unsigned og_data_page_hint(const og_data_page *page, size_t slot) {
+    return (unsigned)og_load_u16(page->starts + slot * OG_START_BYTES) >> OG_START_BITS;
 }
 
 static inline og_stored_row og_data_page_row(const og_data_page *page, size_t slot) {
@@ -76,11 +89,20 @@ static inline og_stored_row og_data_page_row(const og_data_page *page, size_t sl
 static inline void og_data_page_read(const og_data_page *page, size_t slot, og_key_copy *key,
                                      og_row *row) {
     const og_stored_row stored = og_data_page_row(page, slot);
-    uint8_t *suffix = key->bytes + page->prefix.size;
-    og_store_be32(suffix, og_data_page_head(page, slot));
-    for (size_t done = 0; done < stored.tail.size; done += 8)
-        memcpy(suffix + OG_HEAD_BYTES + done, (const uint8_t *)stored.tail.data + done, 8);
-    row->key = og_slice_of(key->bytes, page->prefix.size + stored.suffix_bytes);
+    const size_t prefix_bytes = page->prefix.size, key_bytes = prefix_bytes + stored.suffix_bytes;
+    const uint32_t head = og_data_page_head(page, slot);
+    if (key_bytes <= 8 && prefix_bytes < 8) {
+        /* In one store, since a load that spans several must wait for them to reach the cache. */
+        const uint64_t suffix = (uint64_t)head << 32 | og_load_be32(stored.tail.data);
+        const uint64_t prefix = og_load_be64(page->prefix.data) & ~(UINT64_MAX >> 8 * prefix_bytes);
+        og_store_be64(key->bytes, prefix | suffix >> 8 * prefix_bytes);
+    } else {
+        uint8_t *suffix = key->bytes + prefix_bytes;
+        og_store_be32(suffix, head);
+        for (size_t done = 0; done < stored.tail.size; done += 8)
+            memcpy(suffix + OG_HEAD_BYTES + done, (const uint8_t *)stored.tail.data + done, 8);
+    }
+    row->key = og_slice_of(key->bytes, key_bytes);
     row->value = stored.value;
     row->kind = stored.kind;
 }
@@ -99,18 +121,28 @@ static inline uint32_t og_data_page_heads_below(const og_data_page *page, uint64
 /* The number of rows below `key`, and whether the next one equals it. */
 uint32_t og_data_page_search(const og_data_page *page, og_slice key, bool *equal);
 
-/* The only slot that can hold `key`, or `count` if there is none. It seldom reads a row, so the
+/* The first slot from `slot` on that may hold `key`, or `count`. It seldom reads a row, so the
  * caller can prefetch that before og_data_page_holds(). */
-static inline uint32_t og_data_page_candidate(const og_data_page *page, og_slice key) {
+static inline uint32_t og_data_page_next_candidate(const og_data_page *page, uint32_t slot,
+                                                   og_slice key, uint64_t hash) {
     const uint32_t head = og_head_of(key, page->prefix.size);
-    const uint32_t slot = og_data_page_heads_below(page, head);
-    if (slot == page->count || og_data_page_head(page, slot) != head)
-        return page->count;
-    if (OG_LIKELY(slot + 1 == page->count || og_data_page_head(page, slot + 1) != head))
-        return slot;
-    bool equal = false;
-    const uint32_t found = og_data_page_search(page, key, &equal);
-    return equal ? found : page->count;
+    for (; slot < page->count && og_data_page_head(page, slot) == head; slot++) {
+        if (OG_LIKELY(og_data_page_hint(page, slot) == og_hint_of(hash)))
+            return slot;
+        if (slot + OG_MAX_HINTED_ROWS < page->count &&
+            og_data_page_head(page, slot + OG_MAX_HINTED_ROWS) == head) {
+            bool equal = false;
+            const uint32_t found = og_data_page_search(page, key, &equal);
+            return equal && found > slot ? found : page->count;
+        }
+    }
+    return page->count;
+}
+
+static inline uint32_t og_data_page_candidate(const og_data_page *page, og_slice key,
+                                              uint64_t hash) {
+    const uint32_t first = og_data_page_heads_below(page, og_head_of(key, page->prefix.size));
+    return og_data_page_next_candidate(page, first, key, hash);
 }
 
 /* Whether `key` has these bytes of a page at `offset`. Reads the page a whole word at a time. */

@@ -14,7 +14,7 @@ static size_t page_bytes_with_prefix(const og_data_page_builder *builder, size_t
     return bytes;
 }
 
-bool og_data_page_builder_add(og_data_page_builder *builder, const og_row *row) {
+bool og_data_page_builder_add(og_data_page_builder *builder, const og_row *row, unsigned hint) {
     if (builder->count == 0) {
         og_key_copy_set(&builder->first, row->key);
         builder->prefix_bytes = SIZE_MAX;
@@ -31,9 +31,9 @@ bool og_data_page_builder_add(og_data_page_builder *builder, const og_row *row) 
 
     builder->prefix_bytes = shared;
     builder->page_bytes = page_bytes;
-    builder->rows[builder->count++] =
-        (og_staged_row){(uint16_t)builder->staged_bytes, (uint16_t)shared, (uint16_t)row->key.size,
-                        (uint16_t)row->value.size, (uint8_t)row->kind};
+    builder->rows[builder->count++] = (og_staged_row){
+        (uint16_t)builder->staged_bytes, (uint16_t)shared,   (uint16_t)row->key.size,
+        (uint16_t)row->value.size,       (uint8_t)row->kind, (uint8_t)hint};
     uint8_t *to = builder->staged + builder->staged_bytes;
     for (size_t done = 0; done < rest; done += 8)
         og_store_be64(to + done, og_key_word(row->key, shared + done));
@@ -78,7 +78,8 @@ size_t og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last
         const size_t suffix_bytes = row.key.size - prefix_bytes;
         const size_t tail_bytes = og_tail_bytes(suffix_bytes);
         og_store_u32(heads + (size_t)slot * OG_HEAD_BYTES, og_head_of(row.key, prefix_bytes));
-        og_store_u16(starts + (size_t)slot * OG_START_BYTES, (uint16_t)(at - page));
+        og_store_u16(starts + (size_t)slot * OG_START_BYTES,
+                     (uint16_t)((at - page) | builder->rows[slot].hint << OG_START_BITS));
         at = og_varint_store(at, suffix_bytes * 4 + row.kind);
         for (size_t done = 0; done < tail_bytes; done += 8)
             memcpy(at + done, builder->first.bytes + prefix_bytes + OG_HEAD_BYTES + done, 8);
@@ -91,7 +92,7 @@ size_t og_data_page_builder_finish(og_data_page_builder *builder, bool hold_last
     builder->count = 0;
     if (hold_last) {
         const og_row held = unstage(builder, (uint32_t)count, &builder->first);
-        (void)og_data_page_builder_add(builder, &held);
+        (void)og_data_page_builder_add(builder, &held, builder->rows[count].hint);
     }
     return (size_t)(at - page);
 }

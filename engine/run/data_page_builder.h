@@ -9,7 +9,7 @@
 
 typedef struct og_staged_row {
     uint16_t start, shared_bytes, key_bytes, value_bytes;
-    uint8_t kind;
+    uint8_t kind, hint;
 } og_staged_row;
 
 /* Empty while `count` is 0. */
@@ -30,7 +30,7 @@ static inline bool og_row_fits_a_page(size_t key_bytes, size_t value_bytes, size
 }
 
 /* False if the page has no room for it. Keys come in strictly increasing order. */
-bool og_data_page_builder_add(og_data_page_builder *builder, const og_row *row);
+bool og_data_page_builder_add(og_data_page_builder *builder, const og_row *row, unsigned hint);
 
 og_slice og_data_page_builder_key(const og_data_page_builder *builder, uint32_t slot,
                                   og_key_copy *key);

@@ -79,6 +79,11 @@ og_status og_run_clip(const og_run *run, og_slice floor, og_run **clipped) {
     const uint32_t dropped = og_run_locate(run, floor);
     parts.files += dropped;
     parts.file_count -= dropped;
+    uint64_t dropped_bytes = 0;
+    for (uint32_t i = 0; i < dropped; i++)
+        dropped_bytes += og_run_file_bytes(run->files[i]);
+    parts.hiding_bytes -=
+        (uint64_t)((double)parts.hiding_bytes * (double)dropped_bytes / (double)(run->bytes + 1));
     if (og_key_compare(floor, parts.floor) > 0)
         parts.floor = floor;
     return og_run_new(&parts, clipped);
@@ -153,6 +158,15 @@ static og_status share_below(og_run_file *file, og_slice key, double *share) {
     OG_TRY(og_run_file_search(file, info->index, info->data, key, &number));
     *share = (number - info->data.first + 0.5) / info->data.count;
     return OG_OK;
+}
+
+void og_run_leave_behind(const og_run *run) {
+    double share = 0;
+    if (!run || !run->has_floor || share_below(run->files[0], run->first_key, &share) != OG_OK)
+        return;
+    og_run_file *file = run->files[0];
+    og_paged_file_leave_behind(&file->pages, (uint32_t)(share * og_run_file_data_pages(file)));
+    og_paged_file_leave_behind(&file->values, (uint32_t)(share * file->info.value_pages));
 }
 
 og_status og_run_estimate(const og_run *run, og_span span, uint64_t *rows, uint64_t *bytes) {

@@ -58,6 +58,10 @@ bool og_run_overlaps(const og_run *run, og_slice first, og_slice last);
 /* The keys from the start of the first erasure through the end of the last. */
 og_span og_run_erased_extent(const og_run *run);
 
+/* Lets the OS cache drop what lies below the run's floor, so that a merge's output can take the
+ * place of its input there. */
+void og_run_leave_behind(const og_run *run);
+
 /* Adds the rows and bytes of a span, estimated from the index alone. */
 og_status og_run_estimate(const og_run *run, og_span span, uint64_t *rows, uint64_t *bytes);
 

@@ -69,6 +69,8 @@ static og_status check_rows(checker *check, uint32_t number, const uint8_t *byte
                                   : og_key_compare(og_key_copy_get(&check->previous), row.key) < 0;
         if (!in_order || og_head_of(row.key, page.prefix.size) != og_data_page_head(&page, slot))
             return og_fail_page(&file->pages, number, "has keys out of order");
+        if (og_data_page_hint(&page, slot) != og_hint_of(og_key_hash(row.key)))
+            return og_fail_page(&file->pages, number, "has a key with the wrong hint");
         OG_TRY(check_guides_find(file, row.key, number));
         if (row.kind == OG_ROW_LARGE) {
             if (og_load_u64(row.value.data) != check->value_bytes)

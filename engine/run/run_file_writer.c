@@ -132,11 +132,12 @@ og_status og_run_file_writer_add(og_run_file_writer *writer, const og_row *row, 
     if (writer->info.rows++ == 0)
         writer->info.first_key = og_key_copy_set(&writer->first_key, row->key);
     writer->info.tombstones += row->kind == OG_ROW_DELETED;
-    while (OG_UNLIKELY(!og_data_page_builder_add(&writer->page, row))) {
+    const uint64_t hash = og_key_hash(row->key);
+    while (OG_UNLIKELY(!og_data_page_builder_add(&writer->page, row, og_hint_of(hash)))) {
         OG_TRY(cut_page(writer, row->key));
         *is_full = has_reached_a_limit(writer);
     }
-    return og_filter_builder_add(writer->filter, row->key);
+    return og_filter_builder_add(writer->filter, row->key, hash);
 }
 
 static og_status write_section(og_run_file_writer *writer, const og_page_list *list,

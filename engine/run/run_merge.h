@@ -1,4 +1,4 @@
-/* Merges neighbouring runs a file at a time.
+/* Merges neighbouring runs in steps. In a step, each thread writes about one file.
  *
  * M1: after every step, `runs` read exactly as the inputs did. Each step can therefore be made
  *     durable, the files that it has used up can go, and the merge can be left off at any point.
@@ -14,8 +14,12 @@ typedef struct og_run_merge {
     og_run **runs;
     size_t count;
     uint64_t input_bytes, hiding_bytes;
-    bool is_done; /* only the output is left */
+    size_t thread_count; /* the most that the next step uses, with the caller's; 1 at first */
+    bool is_done;        /* only the output is left */
 } og_run_merge;
+
+/* As many threads as a merge could use if it had the processors to itself. */
+size_t og_merge_thread_count(const og_workshop *workshop);
 
 /* Takes references of its own. Close the merge even if this fails. */
 og_status og_run_merge_open(og_run_merge *merge, og_run_writer writer, og_run *const *inputs,

@@ -29,6 +29,7 @@ static og_status finish_file(og_run_writer *writer, og_run_file_writer **open_fi
 
 static bool is_worth_adopting(const og_run_writer *writer, const og_run_file *file) {
     return og_run_file_bytes(file) >= og_scrap_bytes(writer->file_bytes) &&
+           og_run_writer_takes(writer, file->info.last_key) &&
            !(writer->is_last && file->info.tombstones > 0) &&
            og_run_file_is_packed(file) == writer->is_packed;
 }
@@ -37,7 +38,8 @@ static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_fil
     const unsigned bits =
         writer->has_small_filter ? SMALL_FINGERPRINT_BITS : LARGE_FINGERPRINT_BITS;
     bool is_done = false;
-    for (uint64_t rows = 1; merger->top && !is_done; rows++) {
+    for (uint64_t rows = 1;
+         merger->top && !is_done && og_run_writer_takes(writer, merger->top->row.key); rows++) {
         og_run_file *entered = og_source_entered_file(merger->top);
         bool adopted = false;
         if (OG_UNLIKELY(entered != NULL) && is_worth_adopting(writer, entered))

@@ -13,6 +13,7 @@ typedef struct og_run_writer {
     bool is_last;          /* nothing older lies below, so tombstones and erasures are dropped */
     bool has_small_filter; /* as befits a run that will hold most of the rows */
     bool is_packed;
+    const og_key_copy *end; /* rows from this key on are left to another writer; may be NULL */
     /* Called now and then with the rows done since the last call. A failure ends the work. */
     og_status (*report)(void *context, uint64_t rows);
     void *context;
@@ -20,6 +21,10 @@ typedef struct og_run_writer {
     og_file_list files;
     og_run_file *erasures;
 } og_run_writer;
+
+static inline bool og_run_writer_takes(const og_run_writer *writer, og_slice key) {
+    return !writer->end || og_key_compare(key, og_key_copy_get(writer->end)) < 0;
+}
 
 /* Takes rows until it has written one file or they end. On the way it adopts, unread, each input
  * file that nothing else overlaps. */

@@ -7,7 +7,8 @@
 typedef struct og_workshop {
     og_pager *pager;
     _Atomic uint64_t next_file_number;
-    _Atomic uint64_t max_file_bytes; /* that suits the size of the disk, or 0 for any */
+    /* Limits that suit the size of the disk, and a store that churns. 0 is none. */
+    _Atomic uint64_t max_file_bytes, churn_file_bytes;
 } og_workshop;
 
 /* One flush or merge holds its input buffers, its output buffers, and the index and filter of the
@@ -30,8 +31,9 @@ static inline uint64_t og_file_target_bytes(const og_workshop *workshop, uint64_
     const size_t file_count = og_min(limit / (64 * OG_KIB), 256);
     const uint64_t bytes =
         og_clamp(space_bytes / file_count, og_min(limit / 2, 64 * OG_MIB), 1024 * OG_MIB);
-    const uint64_t max_bytes = atomic_load(&workshop->max_file_bytes);
-    return max_bytes > 0 ? og_min(bytes, max_bytes) : bytes;
+    /* Less one, a limit of 0 is the greatest of all. */
+    return 1 + og_min(bytes - 1, og_min(atomic_load(&workshop->max_file_bytes) - 1,
+                                        atomic_load(&workshop->churn_file_bytes) - 1));
 }
 
 /* A smaller file is rewritten by any merge that meets it, so that scraps get absorbed. */

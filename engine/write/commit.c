@@ -1,12 +1,14 @@
 #include "engine/write/commit.h"
 
 #include "engine/background/flush.h"
-#include "engine/background/merge.h"
+
 #include "engine/background/upkeep.h"
 #include "engine/memory_shares.h"
+#include "engine/write/admission.h"
 #include "engine/write/disk_reserve.h"
 #include "engine/write/new_runs.h"
 
+#include <sched.h>
 #include <time.h>
 
 #define MAX_GROUP_BYTES OG_MIB
@@ -14,11 +16,9 @@
 /* A replay must hold a whole record, whatever its budget, so a larger commit bypasses the log. */
 #define MAX_LOGGED_NEED_BYTES (8 * OG_MIB)
 
-/* Past this many runs writers are slowed, the more so with each further run. */
-#define SLOWED_RUNS (OG_CROWDED_RUNS + 8)
-#define MAX_RUNS (4 * OG_CROWDED_RUNS)
-#define MIN_DELAY_NS 1000000
-#define MAX_DELAY_NS 50000000
+/* How long a leader may wait for the threads that it expects, as a share of the last commit. */
+#define GATHERING_SHARE 2
+#define MAX_TIMED_COMMIT_NS 1000000
 
 struct og_commit_request {
     og_commit_request *next;
@@ -62,122 +62,11 @@ static og_status validate(og_db *db, const og_write_set *writes, const og_read_s
     return status;
 }
 
-static og_status pace(og_db *db, size_t bytes) {
-    const uint32_t runs = atomic_load_explicit(&db->most_runs, memory_order_relaxed);
-    if (OG_LIKELY(runs <= SLOWED_RUNS))
-        return OG_OK;
-    if (runs >= MAX_RUNS)
-        return og_merge_await(db, OG_GOAL_DUE);
-    db->delay_owed_ns += bytes * (runs - SLOWED_RUNS) * (runs - SLOWED_RUNS) / 8;
-    if (db->delay_owed_ns >= MIN_DELAY_NS) {
-        nanosleep(&(struct timespec){.tv_nsec = (long)og_min(db->delay_owed_ns, MAX_DELAY_NS)},
-                  NULL);
-        db->delay_owed_ns = 0;
-    }
-    return OG_OK;
-}
-
-static bool adds_rows(const og_batch *batch) {
-    og_decoder decoder = og_decoder_of(og_batch_writes(batch));
-    for (og_write write; og_batch_next(&decoder, &write);)
-        if (write.kind == OG_ROW_VALUE || write.kind == OG_ROW_LARGE)
-            return true;
-    return false;
-}
-
-static uint64_t version_number(og_db *db) {
-    og_version *version = og_db_version(db);
-    const uint64_t number = version->number;
-    og_version_unref(version);
-    return number;
-}
-
-/* A flush that failed for want of room is tried again only after a merge, or with more room. */
-static void flush_and_merge(og_db *db, og_disk_room room) {
-    og_disk_reserve *reserve = &db->reserve;
-    for (bool may_help = true; may_help;) {
-        const uint64_t number = version_number(db);
-        const bool has_failed =
-            (number == reserve->futile_version && room.bytes <= reserve->futile_bytes) ||
-            og_flush_all(db) == OG_FULL;
-        reserve->futile_version = has_failed ? number : 0;
-        reserve->futile_bytes = room.bytes;
-        (void)og_merge_await(db, OG_GOAL_DUE);
-        may_help = has_failed && version_number(db) != number;
-    }
-}
-
-/* Keeps F1 for a batch or, if that is NULL, for runs that are already written. Before it refuses
- * anything, and before deletes use up the reserve, it sees what merging frees. */
-static og_status find_room(og_db *db, const og_batch *batch) {
-    const size_t bytes = batch ? batch->totals.bytes : 0;
-    og_disk_room room;
-    if (og_reserve_renew(db, bytes, &room) == OG_OK)
-        return OG_OK;
-    const bool only_deletes = batch && !adds_rows(batch);
-    if (only_deletes && db->log.end + bytes < room.bytes / 16 && room.bytes > room.floor_bytes)
-        return OG_OK;
-    flush_and_merge(db, room);
-    OG_TRY(og_db_check_writable(db));
-    if (og_reserve_renew(db, bytes, &room) == OG_OK)
-        return OG_OK;
-    if (!only_deletes)
-        return og_fail_full(&db->pager.folder);
-    if (batch->totals.rows == 0 || room.bytes > room.floor_bytes + bytes)
-        return OG_OK;
-    return og_fail(OG_FULL,
-                   "%s: the disk is too full for these deletes; free some disk space, end old "
-                   "snapshots, or delete fewer rows at a time or a whole range",
-                   db->pager.folder.path);
-}
-
-typedef struct appending {
-    og_log *log;
-    og_batch *batch;
-} appending;
-
-static og_status append(void *context) {
-    const appending *work = context;
-    return og_log_append(work->log, work->batch->record.data, work->batch->record.size);
-}
-
-static og_status append_to_log(og_db *db, og_batch *batch) {
-    appending work = {&db->log, batch};
-    const og_status status = append(&work);
-    return OG_LIKELY(status != OG_FULL) || adds_rows(batch) ? status
-                                                            : og_reserve_lend(db, append, &work);
-}
-
-static bool is_log_full(const og_db *db) {
-    return db->log.end >
-           og_min(2 * og_memtable_max_bytes(db),
-                  atomic_load_explicit(&db->workshop.max_file_bytes, memory_order_relaxed));
-}
-
-static og_status log_batch(og_db *db, og_batch *batch) {
-    if (OG_UNLIKELY(!og_memtable_has_room(db->memtable, &batch->totals) || is_log_full(db))) {
-        OG_TRY(og_freeze_memtable(db, &batch->totals));
-        OG_TRY(find_room(db, batch)); /* there is now another memtable to flush */
-    }
-    if (OG_UNLIKELY(og_budget_is_overdrawn(&db->pager.budget)))
-        (void)og_flush_await(db); /* which frees a memtable, if one is frozen */
-    OG_TRY(og_memtable_prepare(db->memtable, &batch->totals));
-    return append_to_log(db, batch);
-}
-
 static og_status log_and_apply(og_db *db, og_batch *batch) {
-    OG_TRY(pace(db, batch->totals.bytes));
-    if (OG_UNLIKELY(!og_reserve_covers(db, batch->record.size)))
-        OG_TRY(find_room(db, batch));
-    og_status status = log_batch(db, batch);
-    if (OG_UNLIKELY(status ==
-                    OG_FULL)) { /* since the last look, a merge or another program took it */
-        OG_TRY(find_room(db, batch));
-        status = log_batch(db, batch);
-    }
-    OG_TRY(status);
+    OG_TRY(og_admit_batch(db, batch));
     db->has_unmarked_log = true;
     if (!db->options.no_sync) {
+        og_log_lay_ahead(&db->log, batch->record.size);
         OG_TRY(og_sync_logs(db));
         og_log_reveal_to(&db->lock, db->log.number, db->log.end);
     }
@@ -237,6 +126,45 @@ static og_commit_request *commit_group(og_db *db, og_commit_request *first,
     return request;
 }
 
+static uint64_t now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* The threads that the last sync served are only just waking. To go ahead without them would
+ * split the writers into two groups that take turns, each with a sync of its own. */
+static void gather(og_commit_queue *queue) {
+    const uint64_t deadline_ns = now_ns() + queue->commit_ns / GATHERING_SHARE;
+    while (queue->count < queue->expected_count && now_ns() < deadline_ns) {
+        pthread_mutex_unlock(&queue->mutex);
+        sched_yield();
+        pthread_mutex_lock(&queue->mutex);
+    }
+}
+
+/* Under the queue's mutex, which it lets go of meanwhile. */
+static void lead(og_db *db, og_commit_request *first) {
+    og_commit_queue *queue = &db->queue;
+    const bool is_shared = queue->expected_count > 1 && !db->options.no_sync;
+    if (is_shared)
+        gather(queue);
+    const uint64_t start_ns = is_shared ? now_ns() : 0;
+    const og_commit_request *last = queue->last;
+    pthread_mutex_unlock(&queue->mutex);
+    pthread_mutex_lock(&db->write_mutex);
+    const og_commit_request *settled = commit_group(db, first, last);
+    pthread_mutex_unlock(&db->write_mutex);
+
+    pthread_mutex_lock(&queue->mutex);
+    queue->commit_ns = is_shared ? og_min(now_ns() - start_ns, MAX_TIMED_COMMIT_NS) : 0;
+    queue->expected_count = queue->count;
+    for (; queue->first != settled->next; queue->first = queue->first->next, queue->count--)
+        queue->first->is_done = true;
+    queue->last = queue->first ? queue->last : NULL;
+    pthread_cond_broadcast(&queue->progressed);
+}
+
 static og_status commit_through_log(og_db *db, og_write_set *writes, og_read_set *reads) {
     og_commit_queue *queue = &db->queue;
     og_commit_request request;
@@ -248,29 +176,18 @@ static og_status commit_through_log(og_db *db, og_write_set *writes, og_read_set
     pthread_mutex_lock(&queue->mutex);
     *(queue->first ? &queue->last->next : &queue->first) = &request;
     queue->last = &request;
+    queue->count++;
     while (!request.is_done && queue->first != &request)
         pthread_cond_wait(&queue->progressed, &queue->mutex);
-    if (!request.is_done) {
-        const og_commit_request *last = queue->last;
-        pthread_mutex_unlock(&queue->mutex);
-        pthread_mutex_lock(&db->write_mutex);
-        const og_commit_request *settled = commit_group(db, &request, last);
-        pthread_mutex_unlock(&db->write_mutex);
-
-        pthread_mutex_lock(&queue->mutex);
-        for (; queue->first != settled->next; queue->first = queue->first->next)
-            queue->first->is_done = true;
-        queue->last = queue->first ? queue->last : NULL;
-        pthread_cond_broadcast(&queue->progressed);
-    }
+    if (!request.is_done)
+        lead(db, &request);
     pthread_mutex_unlock(&queue->mutex);
     return og_failure_raise(&request.result);
 }
 
 og_status og_commit_change(og_db *db, og_change change) {
     OG_TRY(og_db_check_writable(db));
-    OG_TRY(pace(db, 0));
-    OG_TRY(find_room(db, NULL));
+    OG_TRY(og_admit_runs(db));
     OG_TRY(og_flush_all(db));
     change.is_commit = true;
     OG_TRY(og_install(db, change));

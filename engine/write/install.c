@@ -1,6 +1,7 @@
 #include "engine/write/install.h"
 
 #include "engine/version/manifest.h"
+#include "engine/write/churn.h"
 
 #include <stdlib.h>
 
@@ -97,6 +98,7 @@ static og_view *publish(og_db *db, og_change change, installation *work) {
     *end = db->obsolete;
     db->obsolete = work->dropped;
     db->has_installed = true;
+    og_churn_note_version(db, work->draft);
     atomic_store(&db->reserve.credit_bytes, 0); /* a merge may now need more */
     work->dropped = NULL;
     return replaced;

@@ -21,8 +21,8 @@ og_status og_filter_builder_new(og_budget *budget, unsigned fingerprint_bits,
                                 og_filter_builder **builder);
 void og_filter_builder_free(og_filter_builder *builder);
 
-/* Keys come in strictly increasing order. */
-og_status og_filter_builder_add(og_filter_builder *builder, og_slice key);
+/* Keys come in strictly increasing order. `hash` is og_key_hash(key). */
+og_status og_filter_builder_add(og_filter_builder *builder, og_slice key, uint64_t hash);
 
 /* The memory that the builder holds, which grows with the filter. */
 size_t og_filter_builder_bytes(const og_filter_builder *builder);

@@ -191,7 +191,7 @@ static void keep_as_last(og_filter_builder *builder, og_slice key) {
     builder->last_key_size = key.size;
 }
 
-og_status og_filter_builder_add(og_filter_builder *builder, og_slice key) {
+og_status og_filter_builder_add(og_filter_builder *builder, og_slice key, uint64_t hash) {
     if (OG_UNLIKELY(key.size > OG_MAX_KEY_BYTES))
         return og_fail(OG_TOO_BIG, "a key has %zu bytes; the limit is %d", key.size,
                        OG_MAX_KEY_BYTES);
@@ -206,7 +206,7 @@ og_status og_filter_builder_add(og_filter_builder *builder, og_slice key) {
                                   og_slice_of(builder->last_key, builder->last_key_size), key));
     }
     builder->waiting_coordinates[builder->waiting_count] = coordinate;
-    builder->waiting_hashes[builder->waiting_count++] = og_key_hash(key);
+    builder->waiting_hashes[builder->waiting_count++] = hash;
     if (OG_LIKELY(builder->waiting_count < builder->waiting_limit))
         return OG_OK;
     OG_TRY(place_waiting(builder, false));

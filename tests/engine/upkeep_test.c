@@ -93,8 +93,24 @@ static void a_scan_with_few_descriptors_outlasts_merges_in_another_process(void 
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
 }
 
+static void a_store_that_is_being_overwritten_keeps_its_logs_short(void **state) {
+    (void)state;
+    uint64_t flushes[3];
+    store_open(LARGE);
+    for (uint64_t edition = 0; edition < 3; edition++) {
+        const uint64_t before = stats_of(db).flushes;
+        put_numbered(250000, edition);
+        assert_ok(og_flush(db));
+        flushes[edition] = stats_of(db).flushes - before;
+    }
+    assert_int_equal(flushes[0], 1);
+    assert_in_range(flushes[2], 3, 5);
+    assert_int_equal(count_numbered(space, NULL, 2), 250000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        bare_test(a_store_that_is_being_overwritten_keeps_its_logs_short),
         bare_test(a_deleted_range_gives_its_disk_back),
         bare_test(rows_deleted_one_by_one_give_their_disk_back),
         bare_test(seeks_that_keep_crossing_runs_get_them_merged),

@@ -20,7 +20,7 @@ static size_t build_page(const key_set *set, size_t *next, test_random *random, 
         og_row row = {.key = set->keys[*next], .kind = (og_row_kind)test_random_below(random, 3)};
         const size_t sizes[] = {test_random_below(random, sizeof value), OG_EXTENT_BYTES, 0};
         row.value = og_slice_of(value, sizes[row.kind]);
-        if (!og_data_page_builder_add(&builder, &row))
+        if (!og_data_page_builder_add(&builder, &row, og_hint_of(og_key_hash(row.key))))
             break;
     }
     return og_data_page_builder_finish(&builder, false, page);
@@ -68,7 +68,12 @@ static void find_row(const og_data_page *page, uint32_t slot, og_slice key) {
     bool equal = false;
     const og_stored_row stored = og_data_page_row(page, slot);
     require(og_data_page_search(page, key, &equal) == slot && equal);
-    require(og_data_page_candidate(page, key) == slot && og_data_page_holds(page, &stored, key));
+    require(og_data_page_holds(page, &stored, key));
+    const uint64_t hash = (uint64_t)og_data_page_hint(page, slot) << 60;
+    uint32_t candidate = og_data_page_candidate(page, key, hash);
+    while (candidate < slot)
+        candidate = og_data_page_next_candidate(page, candidate + 1, key, hash);
+    require(candidate == slot);
     const og_slice shorter = og_slice_of(key.data, key.size / 2);
     require(og_data_page_search(page, shorter, &equal) <= slot);
 }
@@ -97,7 +102,7 @@ static void read_rows(const uint8_t *bytes) {
         find_row(&page, slot, row.key);
         /* The builder's own choice of prefix may take more room than the page's. */
         if (builder.count == slot)
-            (void)og_data_page_builder_add(&builder, &row);
+            (void)og_data_page_builder_add(&builder, &row, og_hint_of(og_key_hash(row.key)));
     }
     compare_rebuilt(&page);
 }

@@ -196,7 +196,7 @@ static int sim_allocate(const og_file_ops *ops, int fd, uint64_t offset, uint64_
                   (sim_change){.kind = SIM_RESIZED, .size = og_max(file->size, offset + size)});
 }
 
-static void sim_start_writeback(const og_file_ops *ops, int fd, uint64_t offset, size_t size) {
+static void sim_take_hint(const og_file_ops *ops, int fd, uint64_t offset, size_t size) {
     assert(offset + size <= node_of(ops, fd)->size);
     (void)ops, (void)fd, (void)offset, (void)size;
 }
@@ -258,7 +258,8 @@ const og_file_ops sim_disk_ops = {
     .truncate = sim_truncate,
     .allocate = sim_allocate,
     .sync = sim_sync,
-    .start_writeback = sim_start_writeback,
+    .start_writeback = sim_take_hint,
+    .drop_from_cache = sim_take_hint,
     .expect_random_reads = sim_expect_random_reads,
     .lock = sim_lock,
     .find_lock = sim_find_lock,

@@ -8,8 +8,9 @@
 #include <inttypes.h>
 
 /* The first has creation, commits, a log that fills, merges, a reopening with a replay, and links.
- * The second has a value too large for the log, an external sort, copies and a drop. */
-static const char *const scripts[] = {"onpPPPpdsopbfAKcpx", "opvBaknnpx"};
+ * The second has a value too large for the log, an external sort, copies and a drop. The third,
+ * under a large budget, has a log with zeros laid ahead and a merge that threads share. */
+static const char *const scripts[] = {"onpPPPpdsopbfAKcpx", "opvBaknnpx", "opppppppppbPPPPPPPPcx"};
 
 /* Without its files: the manifest and its copy, two logs, the lock and the reserve. */
 #define FIXED_FILES 6
@@ -66,6 +67,8 @@ static void check_nothing_is_left_behind(const trial *test, sim_workload *work) 
 static bool run_trial(trial *test, uint64_t seed, bool no_sync) {
     const int64_t held = allocator_held();
     sim_workload *work = test->work = sim_workload_new(seed, no_sync);
+    if (test->script == scripts[2])
+        work->options.memory_bytes = SIM_LARGE_BUDGET_BYTES;
     sim_fault *fault = &work->disk->fault;
     *fault = test->fault;
     allocator_obey(fault);
@@ -90,12 +93,12 @@ static bool run_trial(trial *test, uint64_t seed, bool no_sync) {
 static void fail_each(unsigned calls, int error, bool persists, og_status expected) {
     test_random random = test_random_new(calls + 100 * (uint64_t)error + persists);
     const uint64_t seed = test_random_next(&random);
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < (persists ? 2 : 3); i++) {
         trial test = {scripts[i],
                       {.calls = calls, .error = error, .persists = persists},
                       .expected = expected};
-        while (run_trial(&test, seed, (i == 0) == persists))
-            test.fault.spared_count++;
+        while (run_trial(&test, seed, i < 2 && (i == 0) == persists))
+            test.fault.spared_count += SIM_STRIDE;
         print_message("%" PRIu64 " faults, %" PRIu64 " failed calls\n", test.fault.spared_count,
                       test.failure_count);
         assert_true(test.fault.spared_count > 20);

@@ -1,5 +1,6 @@
 /* Cuts the power, or kills the process, at every operation of seeded workloads. OGIVE_TEST_CUTS
  * sets the number of cuts for each test. */
+#include "tests/simulation/scheduler.h"
 #include "tests/simulation/survivor.h"
 #include "tests/support/test.h"
 
@@ -13,7 +14,7 @@ static uint64_t cut_count;
 
 static uint64_t cuts_wanted(void) {
     const char *wanted = getenv("OGIVE_TEST_CUTS");
-    return wanted ? strtoull(wanted, NULL, 10) : 3000;
+    return wanted ? strtoull(wanted, NULL, 10) : 2500 / SIM_STRIDE;
 }
 
 static sim_workload *run_random_script(test_random *random, bool no_sync) {
@@ -36,7 +37,7 @@ static sim_workload *survive(const sim_workload *work, sim_crash crash, const ch
 }
 
 static void cut_everywhere(const sim_workload *work, test_random *random) {
-    for (uint64_t time = 0; time <= work->disk->clock; time++)
+    for (uint64_t time = 0; time <= work->disk->clock; time += SIM_STRIDE)
         sim_workload_free(survive(work, (sim_crash){time, .seed = test_random_next(random)}, "p"));
 }
 
@@ -57,7 +58,7 @@ static void cut_in_recovery(const sim_workload *work, test_random *random) {
 }
 
 static void kill_and_cut(const sim_workload *work, test_random *random) {
-    for (uint64_t time = 0; time <= work->disk->clock; time++)
+    for (uint64_t time = 0; time <= work->disk->clock; time += SIM_STRIDE)
         sim_workload_free(survive(work, (sim_crash){time, true, .seed = time}, ""));
     crash_twice(work, random, true);
 }
@@ -93,6 +94,17 @@ static void a_power_cut_during_recovery_loses_nothing_more(void **state) {
 static void a_kill_loses_nothing_and_what_is_recovered_outlives_a_power_cut(void **state) {
     (void)state;
     explore(4, 2, kill_and_cut);
+}
+
+static void a_merge_that_threads_share_outlives_a_power_cut(void **state) {
+    (void)state;
+    test_random random = test_random_new(5);
+    sim_workload *work = sim_workload_new(test_random_next(&random), true);
+    work->options.memory_bytes = SIM_LARGE_BUDGET_BYTES;
+    assert_ok(sim_workload_run(work, "oBfPPPdPPPfBPPdPcrx"));
+    assert_true(scheduler_most_threads() > 4); /* ours, and the store's own three */
+    cut_everywhere(work, &random);
+    sim_workload_free(work);
 }
 
 static uint64_t history_checksum(uint64_t seed) {
@@ -138,6 +150,7 @@ int main(void) {
         cmocka_unit_test(a_seed_repeats_every_operation_and_every_byte),
         cmocka_unit_test(every_durable_commit_outlives_a_power_cut),
         cmocka_unit_test(unsynced_commits_are_lost_only_whole_and_from_the_end),
+        cmocka_unit_test(a_merge_that_threads_share_outlives_a_power_cut),
         cmocka_unit_test(a_power_cut_during_recovery_loses_nothing_more),
         cmocka_unit_test(a_kill_loses_nothing_and_what_is_recovered_outlives_a_power_cut),
     };

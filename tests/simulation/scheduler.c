@@ -5,6 +5,7 @@
 #include "tests/support/random.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -13,6 +14,8 @@
 #include <stdlib.h>
 
 #define MAX_THREADS 16
+#define PROCESSORS 4
+#define STEP_NS 1000
 
 typedef struct sim_thread {
     bool is_used, has_ended, has_deadline;
@@ -26,7 +29,8 @@ typedef struct sim_thread {
 static sim_thread threads[MAX_THREADS];
 static sim_thread *ending;
 static test_random turns, entropy;
-static size_t steps_per_turn;
+static size_t steps_per_turn, most_threads;
+static uint64_t now_ns;
 static _Thread_local sim_thread *self; /* NULL in a thread's destructors */
 
 int real_pthread_join(pthread_t handle, void **result) __asm__("__real_pthread_join");
@@ -43,11 +47,15 @@ void scheduler_start(uint64_t seed) {
         CPU_SET((size_t)sched_getcpu(), &one);
         (void)sched_setaffinity(0, sizeof one, &one);
         sem_init(&threads[0].turn, 0, 0);
+        (void)mallopt(M_TRIM_THRESHOLD, INT32_MAX); /* and so is reusing each run's memory */
+        (void)mallopt(M_MMAP_THRESHOLD, 1 << 24);
+        (void)mallopt(M_ARENA_MAX, 1);
     }
     if (scheduler_thread_count() > 1)
         give_up("a store was left open");
     self = &threads[0];
     self->is_used = true;
+    most_threads = now_ns = 0;
     turns.state = seed;
     entropy.state = test_random_next(&turns);
     steps_per_turn = (size_t)2 << test_random_below(&turns, 7);
@@ -58,6 +66,10 @@ size_t scheduler_thread_count(void) {
     for (size_t i = 0; i < MAX_THREADS; i++)
         count += threads[i].is_used;
     return count;
+}
+
+size_t scheduler_most_threads(void) {
+    return most_threads;
 }
 
 static sim_thread *pick_other(void) {
@@ -101,6 +113,7 @@ static int announce(const void *event) {
 }
 
 void scheduler_preempt(void) {
+    now_ns += self ? STEP_NS : 0;
     if (self && test_random_below(&turns, steps_per_turn) == 0)
         let_another_run();
 }
@@ -143,6 +156,8 @@ WRAP(int, pthread_create, pthread_t *handle, const pthread_attr_t *attributes,
     if (real_pthread_create(handle, attributes, run_thread, thread) != 0)
         give_up("cannot start a thread");
     thread->handle = *handle;
+    most_threads =
+        scheduler_thread_count() > most_threads ? scheduler_thread_count() : most_threads;
     /* The C library reuses the handle of one that has ended, so the store gets another. */
     *handle = (pthread_t)(thread - threads);
     return 0;
@@ -201,6 +216,25 @@ WRAP(int, nanosleep, const struct timespec *duration, struct timespec *left) {
     (void)duration;
     (void)left;
     let_another_run();
+    return 0;
+}
+
+WRAP(int, sched_yield, void) {
+    let_another_run();
+    return 0;
+}
+
+WRAP(int, sched_getaffinity, pid_t process, size_t size, cpu_set_t *allowed) {
+    (void)process;
+    CPU_ZERO_S(size, allowed);
+    for (size_t i = 0; i < PROCESSORS; i++)
+        CPU_SET_S(i, size, allowed);
+    return 0;
+}
+
+WRAP(int, clock_gettime, clockid_t clock, struct timespec *now) {
+    (void)clock;
+    *now = (struct timespec){(time_t)(now_ns / 1000000000), (long)(now_ns % 1000000000)};
     return 0;
 }
 

@@ -16,6 +16,8 @@ void scheduler_preempt(void);
 /* Ends all timed waits, and lets the other threads run until they have nothing to do. */
 void scheduler_pass_time(void);
 
+/* Now, and at most since the start. */
 size_t scheduler_thread_count(void);
+size_t scheduler_most_threads(void);
 
 #endif

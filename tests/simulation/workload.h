@@ -10,6 +10,9 @@
 /* So small that logs and files end at 128 KiB, and a little data makes merges of many steps. */
 #define SIM_CAPACITY_BYTES (8 * OG_MIB)
 
+/* Enough for threads to share a merge. A workload starts with the least budget. */
+#define SIM_LARGE_BUDGET_BYTES (127 * OG_MIB)
+
 /* A script is a string of these. */
 typedef enum sim_step {
     STEP_OPEN = 'o', /* closing first, if need be */

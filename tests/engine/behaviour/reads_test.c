@@ -2,7 +2,9 @@
 #include "engine/open.h"
 #include "pager/page.h"
 #include "tests/engine/behaviour/store.h"
+
 #include "tests/support/key_sets.h"
+#include <stdio.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -138,8 +140,30 @@ static void direct_io_writes_and_reads_the_same_rows(void **state) {
     assert_get(space_named("large"), NULL, text("a"), og_slice_of(large, sizeof large));
 }
 
+/* The outlier leaves its page with no prefix, so all the other keys have one head. */
+static void keys_are_found_among_any_number_of_equal_heads(void **state) {
+    (void)state;
+    for (unsigned count = 2; count <= 512; count *= 2) {
+        char key[16];
+        put_text(space, NULL, "a=outlier");
+        for (unsigned i = 0; i < count; i++) {
+            (void)snprintf(key, sizeof key, "same%04u", 2 * i);
+            assert_ok(og_put(space, NULL, text(key), text(key + 6)));
+        }
+        assert_ok(og_compact(db));
+        for (unsigned i = 0; i < 2 * count; i++) {
+            (void)snprintf(key, sizeof key, "same%04u", i);
+            if (i % 2 == 0)
+                assert_get(space, NULL, text(key), text(key + 6));
+            else
+                assert_status(og_get(space, NULL, text(key), &got), OG_NOT_FOUND);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        store_test(keys_are_found_among_any_number_of_equal_heads),
         store_test(a_get_reads_one_page_on_random_keys),
         store_test(a_get_reads_one_page_on_clustered_keys),
         store_test(a_get_reads_one_page_on_text_keys),

@@ -81,7 +81,8 @@ static void compact_leaves_one_run_of_live_rows(void **state) {
     assert_ok(og_delete_range(space, NULL, KEY(ROWS / 2), OG_END));
     assert_ok(og_delete(space, NULL, KEY(ROWS / 2 - 1)));
     assert_ok(og_compact(db));
-    const og_stats stats = stats_of(db);
+    og_stats stats;
+    assert_ok(og_space_stat(space, &stats, sizeof stats));
     require(stats.runs == 1 && stats.rows_exact && stats.rows == ROWS / 2 - 1);
     assert_in_range(stats.disk_bytes, 1, ROWS * VALUE_BYTES / 3 * 2);
     assert_int_equal(count_numbered(space, NULL, 1), ROWS / 2 - 1);

@@ -14,7 +14,7 @@ void built_filter_new(built_filter *filter, const og_slice *keys, size_t count, 
     og_filter_builder *builder;
     assert_ok(og_filter_builder_new(&filter->budget, bits, &builder));
     for (size_t i = 0; i < count; i++)
-        assert_ok(og_filter_builder_add(builder, keys[i]));
+        assert_ok(og_filter_builder_add(builder, keys[i], og_key_hash(keys[i])));
     assert_ok(og_filter_builder_finish(builder, &filter->pages, &filter->directory));
     og_filter_builder_free(builder);
 

@@ -1,6 +1,8 @@
 /* Sizes, in whole pages with the directory, for 9 fingerprint bits. Each is printed. */
 #include "index/filter/filter_page.h"
 #include "tests/index/filter/built_filter.h"
+
+#include "index/key.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -97,7 +99,7 @@ static void the_builder_streams(void **state) {
     og_filter_builder *builder;
     assert_ok(og_filter_builder_new(&budget, 9, &builder));
     for (size_t i = 0; i < ids.count; i++)
-        assert_ok(og_filter_builder_add(builder, keys[i]));
+        assert_ok(og_filter_builder_add(builder, keys[i], og_key_hash(keys[i])));
     assert_int_equal(og_filter_builder_bytes(builder), budget.used_bytes);
 
     og_page_list pages, directory;

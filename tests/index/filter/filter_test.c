@@ -164,7 +164,7 @@ static void arguments_out_of_range_are_refused(void **state) {
     assert_null(builder);
     assert_ok(og_filter_builder_new(&budget, 9, &builder));
     static const uint8_t bytes[OG_MAX_KEY_BYTES + 1];
-    assert_status(og_filter_builder_add(builder, og_slice_of(bytes, sizeof bytes)), OG_TOO_BIG);
+    assert_status(og_filter_builder_add(builder, og_slice_of(bytes, sizeof bytes), 0), OG_TOO_BIG);
     og_filter_builder_free(builder);
     assert_int_equal(budget.used_bytes, 0);
 }

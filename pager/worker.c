@@ -1,4 +1,4 @@
-#include "engine/background/worker.h"
+#include "pager/worker.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* A background thread that runs one function whenever it is woken. It starts at the first waking,
  * so a short-lived handle never pays for it. */
-#ifndef OG_ENGINE_BACKGROUND_WORKER_H
-#define OG_ENGINE_BACKGROUND_WORKER_H
+#ifndef OG_PAGER_WORKER_H
+#define OG_PAGER_WORKER_H
 
 #include "pager/status.h"
 
