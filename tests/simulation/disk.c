@@ -13,7 +13,7 @@ sim_node *sim_node_new(sim_disk *disk, sim_node *parent, const char *name, bool 
     sim_node *node = sim_resize(NULL, sizeof *node);
     *node = (sim_node){.is_folder = is_folder, .parent = parent};
     set_name(node->name, name);
-    SIM_APPEND(disk->nodes, disk->node_count, node);
+    SIM_APPEND(disk->nodes, disk->node_count, node); /* NOLINT(bugprone-sizeof-expression) */
     return node;
 }
 

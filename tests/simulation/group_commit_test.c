@@ -14,9 +14,9 @@
 typedef struct writer {
     sim_disk *disk;
     og_db *db;
-    uint8_t keys[2];
     uint64_t begun_at[COMMITS], acknowledged_at[COMMITS];
     og_status status;
+    uint8_t keys[2];
 } writer;
 
 static og_db *open_on(sim_disk *disk) {
