@@ -3,7 +3,11 @@ add_library(ogive_simulation STATIC aftermath.c allocator.c disk.c disk_ops.c le
 target_link_libraries(ogive_simulation PUBLIC ogive_test_support ogive::static)
 
 # Sanitizers are slow, so their builds try only every so many of the cuts and faults.
-target_compile_definitions(ogive_simulation PUBLIC SIM_STRIDE=$<IF:$<BOOL:${OGIVE_SANITIZE}>,7,1>)
+set(stride 1)
+if(OGIVE_SANITIZE)
+  set(stride 7)
+endif()
+target_compile_definitions(ogive_simulation PUBLIC SIM_STRIDE=${stride})
 
 # The linker hands these to scheduler.c and allocator.c, so the library needs no hooks for tests.
 foreach(function pthread_create pthread_join pthread_mutex_lock pthread_mutex_unlock
