@@ -84,7 +84,8 @@ static og_status merge_newest(og_bulk *bulk, loaded_space *space, size_t count) 
     og_status status = og_run_merge_open(&merge, writer_for(bulk, space), runs, count);
     for (size_t i = 0; i < count; i++) /* so that each file goes as soon as it is used up */
         og_run_unref(runs[i]);
-    merge.thread_count = og_merge_thread_count(&bulk->db->workshop);
+    merge.thread_count = og_divide_up(og_merge_thread_count(&bulk->db->workshop),
+                                      og_max(atomic_load(&bulk->db->pager.budget.load_count), 1));
     while (status == OG_OK && !merge.is_done)
         status = og_run_merge_step(&merge);
     replace_newest(space, count, status == OG_OK ? og_run_ref(merge.runs[0]) : NULL);

@@ -40,7 +40,6 @@ typedef struct og_disk_reserve {
 
 /* See churn.h. */
 typedef struct og_churn {
-    atomic_bool is_on;
     _Atomic uint64_t max_log_bytes, delay_ns_per_kib;
 } og_churn;
 

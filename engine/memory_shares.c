@@ -1,5 +1,7 @@
 #include "engine/memory_shares.h"
 
+#include "engine/run/run_merge.h"
+
 /* A larger memtable would save few merges, and make recovery and a first cursor slow. */
 #define MAX_MEMTABLE_BYTES (96 * OG_MIB)
 #define MAX_SORT_BYTES (1024 * OG_MIB)
@@ -53,7 +55,8 @@ static size_t spare_bytes(og_db *db) {
     const size_t job_bytes = 3 * og_job_output_bytes(workshop) + og_job_guide_bytes(workshop);
     return subtract(cache_room_bytes(db), og_page_cache_guide_bytes(&db->pager.cache) +
                                               atomic_load(&db->pager.budget.pinned_bytes) +
-                                              cache_floor_bytes(db) + 2 * job_bytes +
+                                              cache_floor_bytes(db) +
+                                              (1 + og_merge_thread_count(workshop)) * job_bytes +
                                               og_job_input_bytes(workshop));
 }
 

@@ -196,13 +196,45 @@ static og_status pin_version(recovery *work, og_version *known) {
     return OG_OK;
 }
 
+static og_status skip_record(void *context, og_slice writes, const og_write_totals *totals) {
+    (void)context, (void)writes, (void)totals;
+    return OG_OK;
+}
+
+static bool ends_in_laid_zeros(const og_log *log, uint64_t limit) {
+    static const uint8_t zeros[OG_RECORD_HEADER_BYTES];
+    uint8_t last[sizeof zeros];
+    return limit > 0 && limit % OG_PAGE_BYTES == 0 &&
+           og_file_read(&log->file, last, sizeof last, limit - sizeof last) == OG_OK &&
+           memcmp(last, zeros, sizeof zeros) == 0;
+}
+
+/* A writer that crashed may have left zeros, which the next one could fill with unsynced commits
+ * while they are being replayed. Damage is left for that replay to report. */
+static og_status limit_to_settled(recovery *work) {
+    const og_store_lock *lock = &work->db->lock;
+    OG_TRY(og_log_limit_to_revealed(lock, work->version->log.number, work->limits));
+    og_log logs[2] = {work->logs[0], work->logs[1]};
+    if (!ends_in_laid_zeros(&logs[0], work->limits[0]) &&
+        !ends_in_laid_zeros(&logs[1], work->limits[1]))
+        return OG_OK;
+    const og_replay skip = {&work->db->pager.budget, skip_record, NULL};
+    if (og_log_replay(&logs[0], NULL, work->limits[0], &skip) == OG_OK) {
+        logs[1].link = logs[0].link;
+        if (og_log_replay(&logs[1], &logs[0], work->limits[1], &skip) == OG_OK)
+            for (size_t i = 0; i < 2; i++)
+                work->limits[i] = logs[i].end;
+    }
+    return og_log_limit_to_revealed(lock, work->version->log.number, work->limits);
+}
+
 /* Fixes how much of the logs belongs with the version. OG_BUSY if the manifest changed meanwhile,
  * since the logs may then hold commits that came after a bulk load which the version lacks. */
 static og_status fix_log_limits(recovery *work) {
     og_db *db = work->db;
     og_status status = open_logs(work, OG_FILE_READ);
     if (status == OG_OK)
-        status = og_log_limit_to_revealed(&db->lock, work->version->log.number, work->limits);
+        status = limit_to_settled(work);
     uint64_t number = 0;
     OG_TRY(og_manifest_peek(&db->pager.folder, &number));
     if (number != work->version->number || og_manifest_is_hidden(&db->lock))

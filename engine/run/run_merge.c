@@ -46,6 +46,7 @@ typedef struct part {
     og_merger merger;
     og_key_copy from;
     og_worker worker;
+    atomic_bool is_abandoned;
     uint64_t unreported_rows;
     og_failure result;
 } part;
@@ -78,8 +79,10 @@ static bool work_on_part(void *context) {
 }
 
 static og_status count_rows(void *context, uint64_t rows) {
-    ((part *)context)->unreported_rows += rows;
-    return OG_OK;
+    part *work = context;
+    work->unreported_rows += rows;
+    return atomic_load(&work->is_abandoned) ? OG_BUSY
+                                            : OG_OK; /* the first part's failure is told */
 }
 
 /* `parts` are zeroed. Returns how many the step has. */
@@ -109,6 +112,8 @@ static void write_parts(part *parts, size_t count) {
             work_on_part(work);
     }
     work_on_part(parts);
+    for (part *work = parts + 1; work < parts + count; work++)
+        atomic_store(&work->is_abandoned, parts->result.status != OG_OK);
     for (part *work = parts + 1; work < parts + count; work++)
         og_worker_stop(&work->worker);
 }

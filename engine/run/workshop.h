@@ -4,11 +4,15 @@
 
 #include "pager/pager.h"
 
+/* A smaller store that churns is treated as one of this size: its waste does not matter. */
+#define OG_MIN_CHURN_BYTES (256 * OG_MIB)
+#define OG_CHURN_FILES 96
+
 typedef struct og_workshop {
     og_pager *pager;
     _Atomic uint64_t next_file_number;
-    /* Limits that suit the size of the disk, and a store that churns. 0 is none. */
-    _Atomic uint64_t max_file_bytes, churn_file_bytes;
+    _Atomic uint64_t max_file_bytes; /* that suits the size of the disk, or 0 for any */
+    atomic_bool is_churning;         /* see churn.h */
 } og_workshop;
 
 /* One flush or merge holds its input buffers, its output buffers, and the index and filter of the
@@ -29,11 +33,12 @@ static inline size_t og_job_guide_bytes(const og_workshop *workshop) {
 static inline uint64_t og_file_target_bytes(const og_workshop *workshop, uint64_t space_bytes) {
     const size_t limit = workshop->pager->budget.limit_bytes;
     const size_t file_count = og_min(limit / (64 * OG_KIB), 256);
-    const uint64_t bytes =
+    uint64_t bytes =
         og_clamp(space_bytes / file_count, og_min(limit / 2, 64 * OG_MIB), 1024 * OG_MIB);
-    /* Less one, a limit of 0 is the greatest of all. */
-    return 1 + og_min(bytes - 1, og_min(atomic_load(&workshop->max_file_bytes) - 1,
-                                        atomic_load(&workshop->churn_file_bytes) - 1));
+    if (atomic_load(&workshop->is_churning))
+        bytes = og_min(bytes, og_max(space_bytes, OG_MIN_CHURN_BYTES) / OG_CHURN_FILES);
+    const uint64_t max_bytes = atomic_load(&workshop->max_file_bytes);
+    return max_bytes > 0 ? og_min(bytes, max_bytes) : bytes;
 }
 
 /* A smaller file is rewritten by any merge that meets it, so that scraps get absorbed. */

@@ -40,13 +40,19 @@ static og_status pace_by_merges(og_db *db, size_t bytes) {
     return OG_OK;
 }
 
+static size_t max_log_bytes(const og_db *db) {
+    return og_min(2 * og_memtable_max_bytes(db), og_min(atomic_load(&db->workshop.max_file_bytes),
+                                                        atomic_load(&db->churn.max_log_bytes)));
+}
+
 /* True once a flush that held this writer up is over: the flusher should not then stand idle. */
 static bool pace_by_flush(og_db *db, size_t bytes) {
     if (OG_LIKELY(!atomic_load(&db->is_flush_due)))
         return db->is_held_up;
-    const size_t last_share = db->memtable->limit_bytes / LAST_SHARE;
+    const size_t last_share = og_min(db->memtable->limit_bytes, max_log_bytes(db)) / LAST_SHARE;
     if (!db->is_held_up &&
-        !og_memtable_has_room(db->memtable, &(og_write_totals){.bytes = last_share})) {
+        (db->log.end + last_share > max_log_bytes(db) ||
+         !og_memtable_has_room(db->memtable, &(og_write_totals){.bytes = last_share}))) {
         db->is_held_up = true;
         og_upkeep_ask(db, &db->wants_sorting);
     }
@@ -126,15 +132,10 @@ static og_status append_to_log(og_db *db, og_batch *batch) {
                                                             : og_reserve_lend(db, append, &work);
 }
 
-static bool is_log_full(const og_db *db) {
-    return db->log.end >
-           og_min(2 * og_memtable_max_bytes(db), og_min(atomic_load(&db->workshop.max_file_bytes),
-                                                        atomic_load(&db->churn.max_log_bytes)));
-}
-
 static og_status log_batch(og_db *db, og_batch *batch) {
     if (OG_UNLIKELY(pace_by_flush(db, batch->totals.bytes) ||
-                    !og_memtable_has_room(db->memtable, &batch->totals) || is_log_full(db))) {
+                    !og_memtable_has_room(db->memtable, &batch->totals) ||
+                    db->log.end > max_log_bytes(db))) {
         OG_TRY(og_freeze_memtable(db, &batch->totals));
         OG_TRY(find_room(db, batch)); /* there is now another memtable to flush */
     }

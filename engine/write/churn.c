@@ -1,10 +1,6 @@
 #include "engine/write/churn.h"
 
-/* A smaller store is treated as one of this size: its waste does not matter. */
-#define MIN_STORE_BYTES (256 * OG_MIB)
-
 #define LOGS_PER_STORE 32
-#define FILES_PER_STORE 96
 
 /* Hidden rows, in thousandths of the live ones: where the delay begins, and reaches a nanosecond a
  * byte. It grows with the square. */
@@ -20,19 +16,18 @@ void og_churn_note_flush(og_db *db, const og_new_runs *runs) {
         if (run->tombstones < run->rows / 2)
             replaced_bytes += og_min(run->hiding_bytes, run->bytes);
     }
-    atomic_store(&db->churn.is_on, replaced_bytes > bytes / 2);
+    atomic_store(&db->workshop.is_churning, replaced_bytes > bytes / 2);
 }
 
 void og_churn_note_version(og_db *db, const og_version *version) {
     uint64_t dead_bytes = 0;
     for (uint32_t i = 0; i < version->tree_count; i++)
         dead_bytes += og_min(og_tree_dead_bytes(version->trees[i]), version->trees[i]->bytes);
-    const uint64_t live_bytes = og_max(og_version_bytes(version) - dead_bytes, MIN_STORE_BYTES);
-    const bool is_on = atomic_load(&db->churn.is_on);
+    const uint64_t live_bytes = og_max(og_version_bytes(version) - dead_bytes, OG_MIN_CHURN_BYTES);
+    const bool is_on = atomic_load(&db->workshop.is_churning);
     const uint64_t permille = dead_bytes / (live_bytes / 1000);
     const uint64_t excess = is_on && permille > SLOWED_PERMILLE ? permille - SLOWED_PERMILLE : 0;
     atomic_store(&db->churn.delay_ns_per_kib,
                  og_min(excess * excess * OG_KIB / STEP_PERMILLE / STEP_PERMILLE, 64 * OG_KIB));
     atomic_store(&db->churn.max_log_bytes, is_on ? live_bytes / LOGS_PER_STORE : UINT64_MAX);
-    atomic_store(&db->workshop.churn_file_bytes, is_on ? live_bytes / FILES_PER_STORE : 0);
 }

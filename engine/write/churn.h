@@ -11,7 +11,7 @@
 /* Judges by the runs that a flush has written. */
 void og_churn_note_flush(og_db *db, const og_new_runs *runs);
 
-/* Sets the store's limits on logs and files, and its delay, for a version. */
+/* Sets the store's limit on logs, and its delay, for a version. */
 void og_churn_note_version(og_db *db, const og_version *version);
 
 #endif

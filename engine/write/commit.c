@@ -63,10 +63,12 @@ static og_status validate(og_db *db, const og_write_set *writes, const og_read_s
 }
 
 static og_status log_and_apply(og_db *db, og_batch *batch) {
+    OG_TRY(og_db_check_writable(db)); /* D2, for a member that is tried after another */
     OG_TRY(og_admit_batch(db, batch));
     db->has_unmarked_log = true;
     if (!db->options.no_sync) {
-        og_log_lay_ahead(&db->log, batch->record.size);
+        if (og_reserve_is_whole(db))
+            og_log_lay_ahead(&db->log, batch->record.size);
         OG_TRY(og_sync_logs(db));
         og_log_reveal_to(&db->lock, db->log.number, db->log.end);
     }

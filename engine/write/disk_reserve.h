@@ -2,7 +2,7 @@
  * delete must be logged and flushed, and a merge writes a file before it frees one.
  *
  * F1: rows are added only while the reserve is whole. Deletes, flushes and merges may borrow it.
- * F2: no file or log outgrows a 64th of the room that the store could ever have, so the reserve
+ * F2: files and logs end at about a 64th of the room that the store could ever have, so the reserve
  *     stays a small part of that.
  */
 #ifndef OG_ENGINE_WRITE_DISK_RESERVE_H
@@ -28,6 +28,11 @@ og_merge_room og_merge_room_of(og_db *db, uint64_t free_bytes);
 static inline bool og_reserve_covers(og_db *db, size_t bytes) {
     return atomic_fetch_sub_explicit(&db->reserve.credit_bytes, (int64_t)bytes,
                                      memory_order_relaxed) >= (int64_t)bytes;
+}
+
+/* True only if it was whole at the last look, and has not been lent since. */
+static inline bool og_reserve_is_whole(og_db *db) {
+    return atomic_load(&db->reserve.credit_bytes) > 0;
 }
 
 /* Looks at the disk, which sets the limit of F2, and gives its free bytes. */

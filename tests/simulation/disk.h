@@ -61,6 +61,7 @@ typedef struct sim_disk {
     size_t block_count;
     uint64_t clock;
     uint64_t capacity_bytes;
+    size_t max_write_bytes; /* a longer write finds no room; 0 for any */
     sim_node *descriptors[SIM_MAX_DESCRIPTORS];
     size_t open_count; /* of descriptors and queues */
     sim_fault fault;

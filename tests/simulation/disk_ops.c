@@ -169,7 +169,8 @@ static ssize_t sim_write(const og_file_ops *ops, int fd, const void *data, size_
     const sim_node *file = node_of(ops, fd);
     const int error = enter(ops, SIM_WRITE, file->name);
     const uint64_t max_size = max_size_of(disk_of(ops), file);
-    if (error == EINTR || offset >= max_size)
+    const size_t max_bytes = disk_of(ops)->max_write_bytes;
+    if (error == EINTR || offset >= max_size || (max_bytes > 0 && size > max_bytes))
         return error == EINTR ? -EINTR : -ENOSPC;
     /* Even one that fails may leave some of its bytes. */
     size = og_min(error > 0            ? size / 2

@@ -5,6 +5,7 @@
 #include "tests/simulation/workload.h"
 #include "tests/support/test.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 #define WRITERS 4
@@ -48,6 +49,16 @@ static void *write_all(void *argument) {
     return NULL;
 }
 
+static void write_together(writer writers[WRITERS], sim_disk *disk, og_db *db) {
+    pthread_t threads[WRITERS];
+    for (uint8_t i = 0; i < WRITERS; i++) {
+        writers[i] = (writer){.disk = disk, .db = db, .keys = {i, (uint8_t)(255 - i)}};
+        require(pthread_create(&threads[i], NULL, write_all, &writers[i]) == 0);
+    }
+    for (size_t i = 0; i < WRITERS; i++)
+        pthread_join(threads[i], NULL);
+}
+
 static uint64_t count_under(og_db *db, const uint8_t *key) {
     og_buffer value = {0};
     const og_status status = og_get(og_main_space(db), NULL, og_slice_of(key, 1), &value);
@@ -83,15 +94,9 @@ static uint64_t commit_and_cut(test_random *random) {
     sim_disk *disk = sim_disk_new(SIM_CAPACITY_BYTES);
     og_db *db = open_on(disk);
     writer writers[WRITERS];
-    pthread_t threads[WRITERS];
-    for (uint8_t i = 0; i < WRITERS; i++) {
-        writers[i] = (writer){.disk = disk, .db = db, .keys = {i, (uint8_t)(255 - i)}};
-        require(pthread_create(&threads[i], NULL, write_all, &writers[i]) == 0);
-    }
-    for (size_t i = 0; i < WRITERS; i++) {
-        pthread_join(threads[i], NULL);
+    write_together(writers, disk, db);
+    for (size_t i = 0; i < WRITERS; i++)
         assert_ok(writers[i].status);
-    }
     og_stats stats;
     assert_ok(og_stat(db, &stats, sizeof stats));
     assert_ok(og_close(db));
@@ -110,9 +115,29 @@ static void commits_that_share_a_sync_are_each_whole_and_durable(void **state) {
     assert_true(fewest_syncs < WRITERS * COMMITS);
 }
 
+/* With the disk full, a group's members are tried one by one. None may follow a failed sync. */
+static void no_commit_is_synced_after_a_failed_sync(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        scheduler_start(seed);
+        sim_disk *disk = sim_disk_new(SIM_CAPACITY_BYTES);
+        og_db *db = open_on(disk);
+        disk->max_write_bytes = 3 * VALUE_BYTES; /* a commit fits, but a group does not */
+        disk->fault = (sim_fault){SIM_SYNC, EIO, .only_name = ".wal", .spared_count = seed % 16};
+        writer writers[WRITERS];
+        write_together(writers, disk, db);
+        assert_status(og_close(db), OG_IO);
+        for (size_t node = 0; node < disk->node_count; node++)
+            for (size_t i = 0; i + 1 < disk->nodes[node]->change_count; i++)
+                assert_int_not_equal(disk->nodes[node]->changes[i].kind, SIM_FAILED_TO_SYNC);
+        sim_disk_free(disk);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commits_that_share_a_sync_are_each_whole_and_durable),
+        cmocka_unit_test(no_commit_is_synced_after_a_failed_sync),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
