@@ -46,9 +46,9 @@ typedef struct part {
     og_merger merger;
     og_key_copy from;
     og_worker worker;
-    atomic_bool is_abandoned;
     uint64_t unreported_rows;
     og_failure result;
+    atomic_bool is_abandoned;
 } part;
 
 static og_status write_part(part *work) {
