@@ -6,9 +6,18 @@
 /* The merger looks again each time this much more has been wasted. */
 #define WASTE_STEP_NS 8000000
 
-/* Nothing writes before this succeeds, so the logs stand still. For want of room or memory it can
- * be tried again. */
-static og_status repair_logs(og_db *db) {
+og_status og_db_check_writable(const og_db *db) {
+    OG_TRY(og_db_check(db));
+    if (OG_UNLIKELY(db->options.read_only))
+        return og_fail(OG_INVALID, "%s: the store was opened read-only", db->pager.folder.path);
+    return atomic_load(&db->has_fatal_failure) ? og_failure_raise(&db->fatal_failure) : OG_OK;
+}
+
+/* Nothing is logged or flushed before this succeeds, so the logs stand still. */
+og_status og_db_repair_logs(og_db *db) {
+    OG_TRY(og_db_check_writable(db));
+    if (OG_LIKELY(!atomic_load(&db->needs_repair)))
+        return OG_OK;
     og_log *const logs[] = {&db->previous_log, &db->log, &db->spare_log};
     og_status status = OG_OK;
     pthread_mutex_lock(&db->log_mutex);
@@ -20,16 +29,7 @@ static og_status repair_logs(og_db *db) {
     if (status == OG_OK || status == OG_IO)
         atomic_store(&db->needs_repair, false);
     pthread_mutex_unlock(&db->log_mutex);
-    return status;
-}
-
-og_status og_db_check_writable(og_db *db) {
-    OG_TRY(og_db_check(db));
-    if (OG_UNLIKELY(db->options.read_only))
-        return og_fail(OG_INVALID, "%s: the store was opened read-only", db->pager.folder.path);
-    if (OG_UNLIKELY(atomic_load(&db->needs_repair)) && !atomic_load(&db->has_fatal_failure))
-        OG_TRY(repair_logs(db));
-    return atomic_load(&db->has_fatal_failure) ? og_failure_raise(&db->fatal_failure) : OG_OK;
+    return status == OG_OK ? og_db_check_writable(db) : status; /* another thread may have failed */
 }
 
 og_status og_db_fail_fatally(og_db *db) {

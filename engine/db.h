@@ -119,9 +119,12 @@ static inline og_status og_space_check(const og_space *space) {
                                     : og_fail(OG_INVALID, "the space handle is NULL");
 }
 
-/* Also refuses a read-only handle, and one that has stopped taking writes. The first call repairs
- * the logs. */
-og_status og_db_check_writable(og_db *db);
+/* Also refuses a read-only handle, and one that has stopped taking writes. */
+og_status og_db_check_writable(const og_db *db);
+
+/* Checks that, and repairs the logs if opening lacked the room or memory to. It must succeed before
+ * anything is logged, synced or flushed. */
+og_status og_db_repair_logs(og_db *db);
 
 /* Stops all further writes because of the failure just reported, and returns OG_IO. */
 og_status og_db_fail_fatally(og_db *db);

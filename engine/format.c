@@ -50,6 +50,19 @@ uint32_t og_signature_version(const uint8_t *from) {
     return og_load_u32(from + MAGIC_BYTES);
 }
 
+og_status og_format_version_check(const og_folder *folder, const uint8_t *signature) {
+    if (og_signature_version(signature) == OG_FORMAT_VERSION)
+        return OG_OK;
+    return og_fail(OG_INVALID,
+                   "%s: the store has format version %" PRIu32
+                   " and this Ogive reads version %d; use a newer Ogive",
+                   folder->path, og_signature_version(signature), OG_FORMAT_VERSION);
+}
+
+og_status og_blame_if_missing(const og_folder *folder, const char *name, og_status status) {
+    return status == OG_NOT_FOUND ? og_fail_damage(folder, name, "the file is missing") : status;
+}
+
 og_status og_random_id(uint64_t *id) {
     return getentropy(id, sizeof *id) == 0 ? OG_OK : og_fail(OG_IO, "cannot get random bytes: %m");
 }

@@ -39,6 +39,12 @@ void og_signature_write(uint8_t *to, og_file_kind kind);
 bool og_signature_has_magic(const uint8_t *from, og_file_kind kind);
 uint32_t og_signature_version(const uint8_t *from);
 
+/* OG_INVALID if the signature of an intact file shows a format version that is not ours. */
+og_status og_format_version_check(const og_folder *folder, const uint8_t *signature);
+
+/* Passes on the status of opening a file that the store must have: OG_NOT_FOUND is then damage. */
+og_status og_blame_if_missing(const og_folder *folder, const char *name, og_status status);
+
 /* A number that no other file is likely to have, here or on any other machine. */
 og_status og_random_id(uint64_t *id);
 

@@ -179,7 +179,7 @@ og_status og_open(const char *dir, const og_options *options, og_db **db) {
 /* Runs `action` as the store's writer. */
 static og_status as_writer(og_db *db, og_status (*action)(og_db *db)) {
     pthread_mutex_lock(&db->write_mutex);
-    og_status status = db->options.read_only ? OG_OK : og_db_check_writable(db);
+    og_status status = db->options.read_only ? OG_OK : og_db_repair_logs(db);
     if (status == OG_OK)
         status = action(db);
     pthread_mutex_unlock(&db->write_mutex);
@@ -225,11 +225,6 @@ static og_status mark_log_end(void *context, og_version *draft) {
     return OG_OK;
 }
 
-static og_status install_log_end(void *context) {
-    og_db *db = context;
-    return og_install(db, (og_change){.edit = mark_log_end, .context = &db->log});
-}
-
 /* Once the log is synced nothing can be lost, so a full disk is no reason for a close to fail. */
 static og_status finish_writing(og_db *db) {
     const bool flushes =
@@ -239,8 +234,8 @@ static og_status finish_writing(og_db *db) {
     if (flushed.status != OG_OK || !og_log_is_empty(&db->log))
         OG_TRY(og_sync_logs(db));
     og_log_trim(&db->log);
-    const og_status marked =
-        db->has_unmarked_log ? og_reserve_lend(db, install_log_end, db) : OG_OK;
+    const og_change mark = {.edit = mark_log_end, .context = &db->log};
+    const og_status marked = db->has_unmarked_log ? og_install_borrowing(db, mark) : OG_OK;
     const og_status status = marked != OG_OK ? marked : og_failure_raise(&flushed);
     return status == OG_FULL ? OG_OK : status;
 }

@@ -60,20 +60,11 @@ static og_status apply_record(void *context, og_slice writes, const og_write_tot
 
 static og_status open_logs(recovery *work, og_file_mode mode) {
     og_folder *folder = &work->db->pager.folder;
-    const og_log_start *start = &work->version->log;
     const og_view *current = atomic_load(&work->db->view);
     if (!current || current->version != work->version)
         OG_TRY(og_store_check_is_newest(folder, work->version->number));
-    for (size_t i = 0; i < 2; i++) {
-        const og_status status =
-            og_log_open(&work->logs[i], folder, start->number + i, start->salts[i], mode);
-        if (status == OG_NOT_FOUND)
-            return og_fail_damage(folder, og_file_name_of(OG_KIND_LOG, start->number + i).text,
-                                  "the file is missing");
-        OG_TRY(status);
-    }
-    work->logs[0].link = start->link;
-    work->logs[0].synced = start->synced;
+    for (size_t i = 0; i < 2; i++)
+        OG_TRY(og_log_open_named(&work->logs[i], folder, &work->version->log, i, mode));
     /* The second first: if a live writer has begun on that, the first is complete. */
     OG_TRY(og_file_size(&work->logs[1].file, &work->limits[1]));
     return og_file_size(&work->logs[0].file, &work->limits[0]);
@@ -86,7 +77,6 @@ static og_status replay_logs(recovery *work) {
         OG_TRY(push_memtable(work, &(og_write_totals){0}));
     if (og_log_is_empty(second)) {
         OG_TRY(og_log_replay(first, NULL, work->limits[0], &replay));
-        second->link = first->link;
         work->needs_memtable = true;
     }
     return og_log_replay(second, first, work->limits[1], &replay);
@@ -94,10 +84,8 @@ static og_status replay_logs(recovery *work) {
 
 static og_status read_manifest(recovery *work, const og_version *known) {
     og_pager *pager = &work->db->pager;
-    const og_status status = og_manifest_read(pager, OG_MANIFEST_NAME, known, &work->version);
-    return status == OG_NOT_FOUND
-               ? og_fail_damage(&pager->folder, OG_MANIFEST_NAME, "the file is missing")
-               : status;
+    return og_blame_if_missing(&pager->folder, OG_MANIFEST_NAME,
+                               og_manifest_read(pager, OG_MANIFEST_NAME, known, &work->version));
 }
 
 static void publish(recovery *work) {
@@ -134,7 +122,7 @@ static void hand_over_logs(recovery *work) {
 /* ---- A writer ---- */
 
 static og_status repair(void *context) {
-    return og_db_check_writable(context);
+    return og_db_repair_logs(context);
 }
 
 static og_status recover_writer(recovery *work, bool is_new) {
@@ -196,11 +184,6 @@ static og_status pin_version(recovery *work, og_version *known) {
     return OG_OK;
 }
 
-static og_status skip_record(void *context, og_slice writes, const og_write_totals *totals) {
-    (void)context, (void)writes, (void)totals;
-    return OG_OK;
-}
-
 static bool ends_in_laid_zeros(const og_log *log, uint64_t limit) {
     static const uint8_t zeros[OG_RECORD_HEADER_BYTES];
     uint8_t last[sizeof zeros];
@@ -218,13 +201,11 @@ static og_status limit_to_settled(recovery *work) {
     if (!ends_in_laid_zeros(&logs[0], work->limits[0]) &&
         !ends_in_laid_zeros(&logs[1], work->limits[1]))
         return OG_OK;
-    const og_replay skip = {&work->db->pager.budget, skip_record, NULL};
-    if (og_log_replay(&logs[0], NULL, work->limits[0], &skip) == OG_OK) {
-        logs[1].link = logs[0].link;
-        if (og_log_replay(&logs[1], &logs[0], work->limits[1], &skip) == OG_OK)
-            for (size_t i = 0; i < 2; i++)
-                work->limits[i] = logs[i].end;
-    }
+    const og_replay verify = {.budget = &work->db->pager.budget};
+    if (og_log_replay(&logs[0], NULL, work->limits[0], &verify) == OG_OK &&
+        og_log_replay(&logs[1], &logs[0], work->limits[1], &verify) == OG_OK)
+        for (size_t i = 0; i < 2; i++)
+            work->limits[i] = logs[i].end;
     return og_log_limit_to_revealed(lock, work->version->log.number, work->limits);
 }
 

@@ -2,7 +2,6 @@
 
 #include "engine/options.h"
 #include "engine/write/commit.h"
-#include "engine/write/disk_reserve.h"
 
 #include <stdlib.h>
 
@@ -84,25 +83,14 @@ og_status og_space_open(og_db *db, const char *name, og_space **space) {
     return find(db, wanted, space);
 }
 
-typedef struct space_change {
-    og_db *db;
-    og_change change;
-} space_change;
-
-static og_status install(void *context) {
-    const space_change *work = context;
-    return og_install(work->db, work->change);
-}
-
 /* It must not outlive a power cut that earlier commits do not: they may have moved its rows. */
 static og_status change_spaces(og_db *db, og_change change) {
-    space_change work = {db, change};
     pthread_mutex_lock(&db->write_mutex);
-    og_status status = og_db_check_writable(db);
+    og_status status = og_db_repair_logs(db);
     if (status == OG_OK)
         status = og_sync_logs(db);
     if (status == OG_OK)
-        status = og_reserve_lend(db, install, &work);
+        status = og_install_borrowing(db, change);
     pthread_mutex_unlock(&db->write_mutex);
     return status;
 }

@@ -80,11 +80,10 @@ static bool note_copy(void *context, const char *name) {
 og_status og_store_check_is_newest(og_folder *folder, uint64_t version_number) {
     copy_search search = {.own = version_number};
     OG_TRY(og_folder_list(folder, note_copy, &search));
-    /* While its own copy is there, the next may never have taken over. */
-    return search.newest <= version_number + search.has_own
-               ? OG_OK
-               : og_fail_damage(folder, OG_MANIFEST_NAME, "the file is older than its copy %s",
-                                og_manifest_copy_name(search.newest).text);
+    if (og_manifest_was_replaced(version_number, search.has_own, search.newest))
+        return og_fail_damage(folder, OG_MANIFEST_NAME, "the file is older than its copy %s",
+                              og_manifest_copy_name(search.newest).text);
+    return OG_OK;
 }
 
 static og_status check_is_new(og_folder *folder) {

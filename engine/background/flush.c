@@ -35,7 +35,7 @@ static og_status edit_version(void *context, og_version *draft) {
 static og_status write_and_install(flush_job *job) {
     og_db *db = job->db;
     const og_view *view = job->view;
-    OG_TRY(og_db_check_writable(db));
+    OG_TRY(og_db_repair_logs(db));
     const uint32_t oldest = view->memtable_count - 1;
     for (uint32_t i = oldest; i > 0; i--) {
         OG_TRY(og_new_runs_write(&job->runs, db, view->version, view->memtables[i], i == oldest));

@@ -34,14 +34,6 @@ static og_status list_uncovered(const og_run *run, og_source *eraser, og_file_li
     return OG_OK;
 }
 
-static og_status remake(og_run **run, const og_run_parts *parts) {
-    og_run *made = NULL;
-    OG_TRY(og_run_new(parts, &made));
-    og_run_unref(*run);
-    *run = made;
-    return OG_OK;
-}
-
 static og_status prune_run(og_run **run, og_source *eraser, uint64_t *freed_bytes) {
     const uint64_t bytes = (*run)->bytes;
     og_run_parts parts = og_run_parts_of(*run);
@@ -50,7 +42,7 @@ static og_status prune_run(og_run **run, og_source *eraser, uint64_t *freed_byte
     parts.files = files.files;
     parts.file_count = files.count;
     if (status == OG_OK)
-        status = remake(run, &parts);
+        status = og_run_remake(run, &parts);
     og_file_list_free(&files);
     *freed_bytes += bytes - (*run ? (*run)->bytes : 0);
     return status;
@@ -70,7 +62,7 @@ static og_status prune_below(og_run **runs, size_t count, bool *has_pruned) {
     *has_pruned |= freed_bytes > 0;
     og_run_parts parts = og_run_parts_of(runs[0]);
     parts.hiding_bytes -= og_min(parts.hiding_bytes, freed_bytes);
-    return remake(&runs[0], &parts);
+    return og_run_remake(&runs[0], &parts);
 }
 
 og_status og_tree_prune(const og_tree *tree, og_run **runs, bool *has_pruned) {

@@ -14,7 +14,7 @@ static bool watch_deletes(og_db *db) {
     const uint32_t mark = og_memtable_mark(db->memtable);
     const bool is_time = atomic_exchange(&db->wants_flush, false) || mark == db->watched_mark;
     db->watched_mark = mark;
-    if (is_time && og_memtable_frees_much(db->memtable) && og_db_check_writable(db) == OG_OK)
+    if (is_time && og_memtable_frees_much(db->memtable) && og_db_repair_logs(db) == OG_OK)
         (void)og_freeze_memtable(db, &(og_write_totals){0});
     const bool keeps_watch = og_memtable_frees_much(db->memtable);
     atomic_store(&db->is_watching_deletes, keeps_watch);
@@ -27,11 +27,7 @@ static void sort_memtable(og_db *db) {
     const og_snapshot snapshot = og_snapshot_take(&db->view);
     og_memtable *memtable = og_memtable_ref(snapshot.view->memtables[0]);
     og_view_unref(snapshot.view);
-    og_segment *segments[OG_MAX_SEGMENTS];
-    size_t count = 0;
-    (void)og_memtable_order(memtable, snapshot.mark, segments, &count);
-    for (size_t i = 0; i < count; i++)
-        og_segment_unref(segments[i]);
+    (void)og_memtable_sort(memtable);
     og_memtable_unref(memtable);
 }
 

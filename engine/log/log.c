@@ -54,6 +54,17 @@ og_status og_log_open(og_log *log, og_folder *folder, uint64_t number, uint64_t 
     return status;
 }
 
+og_status og_log_open_named(og_log *log, og_folder *folder, const og_log_start *start,
+                            size_t position, og_file_mode mode) {
+    const uint64_t number = start->number + position;
+    const og_status status = og_log_open(log, folder, number, start->salts[position], mode);
+    if (status == OG_OK && position == 0) {
+        log->link = start->link;
+        log->synced = start->synced;
+    }
+    return og_blame_if_missing(folder, og_file_name_of(OG_KIND_LOG, number).text, status);
+}
+
 void og_log_close(og_log *log) {
     og_file_close(&log->file);
     *log = (og_log){0};

@@ -26,6 +26,14 @@ typedef struct og_log {
     uint32_t laid_end, small_syncs; /* see og_log_lay_ahead() */
 } og_log;
 
+/* A manifest names two logs that follow each other. The second is made in advance, so that a writer
+ * moves on to it with no I/O, and so that the loss of either is noticed. */
+typedef struct og_log_start {
+    uint64_t number, salts[2];
+    uint32_t link;   /* of the first record */
+    uint32_t synced; /* a mark for the first log, left by a clean close */
+} og_log_start;
+
 static inline bool og_log_is_empty(const og_log *log) {
     return log->end <= OG_LOG_HEADER_BYTES;
 }
@@ -40,6 +48,10 @@ og_status og_log_create(og_log *log, og_folder *folder, uint64_t number);
 /* Positions the log at its first record. A missing file is OG_NOT_FOUND. */
 og_status og_log_open(og_log *log, og_folder *folder, uint64_t number, uint64_t salt,
                       og_file_mode mode);
+
+/* Opens the first or the second of a manifest's logs. A missing file is damage. */
+og_status og_log_open_named(og_log *log, og_folder *folder, const og_log_start *start,
+                            size_t position, og_file_mode mode);
 
 void og_log_close(og_log *log);
 

@@ -59,7 +59,8 @@ static og_status apply_records(og_log *log, const og_log *before, window *view,
         if (!og_batch_verify(writes, &totals))
             return og_fail_damage(log->file.folder, log->file.name,
                                   "the record at byte %" PRIu32 " is malformed", log->end);
-        OG_TRY(replay->apply(replay->context, writes, &totals));
+        if (replay->apply)
+            OG_TRY(replay->apply(replay->context, writes, &totals));
         log->end += OG_RECORD_HEADER_BYTES + header.size;
         log->link = (uint32_t)header.checksum;
         log->synced = (uint32_t)og_max(log->synced, header.synced);
@@ -83,6 +84,8 @@ static og_status find_later_marks(og_log *log, window *view) {
 
 og_status og_log_replay(og_log *log, const og_log *before, uint64_t limit,
                         const og_replay *replay) {
+    if (before && og_log_is_empty(log))
+        log->link = before->link;
     window view = {.log = log, .budget = replay->budget, .limit = og_min(limit, UINT32_MAX)};
     og_status status = apply_records(log, before, &view, replay);
     if (status == OG_OK)

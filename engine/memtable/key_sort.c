@@ -1,5 +1,7 @@
 #include "engine/memtable/key_sort.h"
 
+#include "index/pgm/bit_field.h"
+
 #define INSERTION_ITEMS 24
 #define PREFETCH_DISTANCE 16
 
@@ -62,17 +64,13 @@ static inline size_t digit_of(uint64_t word, digit_place place) {
            ((word >> place.low_shift) & place.low_mask);
 }
 
-static unsigned width_of(uint64_t bits) {
-    return bits == 0 ? 0 : 64 - (unsigned)__builtin_clzll(bits);
-}
-
 /* The highest `bits` that differ, or as near as two fields come. */
 static digit_place place_digit(uint64_t differences, unsigned bits) {
     const unsigned low_bits = bits / 2, high_bits = bits - low_bits;
-    const unsigned high_at = (unsigned)og_max(width_of(differences), bits) - high_bits;
+    const unsigned high_at = (unsigned)og_max(og_bit_width(differences), bits) - high_bits;
     const uint64_t rest = differences & (((uint64_t)1 << high_at) - 1);
     return (digit_place){.high_shift = high_at - low_bits,
-                         .low_shift = (unsigned)og_max(width_of(rest), low_bits) - low_bits,
+                         .low_shift = (unsigned)og_max(og_bit_width(rest), low_bits) - low_bits,
                          .high_mask = ((1U << high_bits) - 1) << low_bits,
                          .low_mask = (1U << low_bits) - 1};
 }
@@ -114,7 +112,7 @@ static void sort(const og_arena *arena, range part, size_t words_loaded) {
             continue;
         }
         /* No more bits than the items can fill. */
-        const unsigned bits = (unsigned)og_min(8, (size_t)(63 - __builtin_clzll(part.count)));
+        const unsigned bits = (unsigned)og_min(8, og_bit_width(part.count) - 1);
         uint32_t ends[256];
         distribute(part, place_digit(differences, bits), (size_t)1 << bits, ends);
 

@@ -82,3 +82,12 @@ og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
     pthread_mutex_unlock(&memtable->order_mutex);
     return status;
 }
+
+size_t og_memtable_sort(og_memtable *memtable) {
+    og_segment *segments[OG_MAX_SEGMENTS];
+    size_t count = 0;
+    (void)og_memtable_order(memtable, og_memtable_mark(memtable), segments, &count);
+    for (size_t i = 0; i < count; i++)
+        og_segment_unref(segments[i]);
+    return count;
+}

@@ -33,12 +33,7 @@ void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_tem
     if (atomic_load(&memtable->paged_out_bytes) > 0)
         return;
     /* Once all its keys are in order, its segments no longer change. */
-    og_segment *segments[OG_MAX_SEGMENTS];
-    size_t segment_count = 0;
-    (void)og_memtable_order(memtable, memtable->arena.end, segments, &segment_count);
-    for (size_t i = 0; i < segment_count; i++)
-        og_segment_unref(segments[i]);
-    memtable->final_segment_count = (uint32_t)segment_count;
+    memtable->final_segment_count = (uint32_t)og_memtable_sort(memtable);
 
     og_region *regions[MAX_REGIONS];
     const size_t count = list_regions(memtable, regions);

@@ -59,6 +59,14 @@ og_run_parts og_run_parts_of(const og_run *run) {
                           .hiding_bytes = run->hiding_bytes};
 }
 
+og_status og_run_remake(og_run **run, const og_run_parts *parts) {
+    og_run *made = NULL;
+    OG_TRY(og_run_new(parts, &made));
+    og_run_unref(*run);
+    *run = made;
+    return OG_OK;
+}
+
 og_run *og_run_ref(og_run *run) {
     if (run)
         og_refs_take(&run->refs);

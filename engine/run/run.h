@@ -35,6 +35,9 @@ typedef struct og_run {
 og_status og_run_new(const og_run_parts *parts, og_run **run);
 og_run_parts og_run_parts_of(const og_run *run);
 
+/* Replaces a run, and the caller's reference to it, by one of these parts. */
+og_status og_run_remake(og_run **run, const og_run_parts *parts);
+
 /* Both take NULL. */
 og_run *og_run_ref(og_run *run);
 void og_run_unref(og_run *run);

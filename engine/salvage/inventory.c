@@ -76,10 +76,9 @@ static bool names_a_log_here(og_folder *folder, const og_version *version) {
     return is_found;
 }
 
-/* While a manifest's own copy is there, the next one may never have taken over (V1). */
 static bool was_replaced(const og_inventory *inventory, uint64_t later) {
     const uint64_t number = inventory->version->number;
-    return later > number + has_number(&inventory->copies, number);
+    return og_manifest_was_replaced(number, has_number(&inventory->copies, number), later);
 }
 
 static bool prefers_copy(const og_inventory *inventory, og_folder *folder, const og_version *copy) {

@@ -2,7 +2,6 @@
 
 #include "pager/checksum.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* | signature | version number: u64 | the rest, as varints and strings | checksum: u64 | */
@@ -232,15 +231,6 @@ static og_status verify_bytes(const og_file *file, og_budget *budget, og_region 
         og_checksum(bytes, size, 0) != og_load_u64(bytes + size))
         return og_fail_damage(file->folder, file->name, "the file fails its checksum");
     return og_format_version_check(file->folder, bytes);
-}
-
-og_status og_format_version_check(const og_folder *folder, const uint8_t *signature) {
-    if (og_signature_version(signature) == OG_FORMAT_VERSION)
-        return OG_OK;
-    return og_fail(OG_INVALID,
-                   "%s: the store has format version %" PRIu32
-                   " and this Ogive reads version %d; use a newer Ogive",
-                   folder->path, og_signature_version(signature), OG_FORMAT_VERSION);
 }
 
 /* The caller frees `contents` even if this fails. */

@@ -15,6 +15,12 @@ static inline og_file_name og_manifest_copy_name(uint64_t version_number) {
     return og_file_name_of(OG_KIND_MANIFEST_COPY, version_number);
 }
 
+/* Whether the copy of version `later` shows that version `number` was replaced. While that one's
+ * own copy is there, the next may never have taken over (V1). */
+static inline bool og_manifest_was_replaced(uint64_t number, bool has_own_copy, uint64_t later) {
+    return later > number + has_own_copy;
+}
+
 /* At least the size of its manifest. */
 uint64_t og_manifest_bytes_bound(const og_version *version);
 
@@ -36,8 +42,5 @@ og_status og_manifest_peek(og_folder *folder, uint64_t *number);
 
 /* OG_CORRUPT unless the copy of this number equals the manifest. */
 og_status og_manifest_check_copy(og_pager *pager, uint64_t number);
-
-/* OG_INVALID if the signature of an intact file shows a format version that is not ours. */
-og_status og_format_version_check(const og_folder *folder, const uint8_t *signature);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef OG_ENGINE_VERSION_VERSION_H
 #define OG_ENGINE_VERSION_VERSION_H
 
+#include "engine/log/log.h"
 #include "engine/run/run.h"
 #include "engine/version/store_lock.h"
 
@@ -28,14 +29,6 @@ typedef struct og_tree {
     uint32_t run_count;
     og_run *runs[];
 } og_tree;
-
-/* A manifest names two logs that follow each other. The second is made in advance, so that a writer
- * moves on to it with no I/O, and so that the loss of either is noticed. */
-typedef struct og_log_start {
-    uint64_t number, salts[2];
-    uint32_t link;   /* of the first record */
-    uint32_t synced; /* a mark for the first log, left by a clean close */
-} og_log_start;
 
 typedef struct og_version {
     og_tree **trees; /* in order of id */

@@ -11,13 +11,9 @@ enum {
     FIRST_LOG
 };
 
-static og_status blame_if_missing(og_folder *folder, const char *name, og_status status) {
-    return status == OG_NOT_FOUND ? og_fail_damage(folder, name, "the file is missing") : status;
-}
-
 static og_status read_current(og_pager *pager, const og_version *known, og_version **version) {
-    OG_TRY(blame_if_missing(&pager->folder, OG_MANIFEST_NAME,
-                            og_manifest_read(pager, OG_MANIFEST_NAME, known, version)));
+    OG_TRY(og_blame_if_missing(&pager->folder, OG_MANIFEST_NAME,
+                               og_manifest_read(pager, OG_MANIFEST_NAME, known, version)));
     const og_version *found = *version;
     if (found->number < known->number ||
         (found->log.number == known->log.number && found->log.salts[0] != known->log.salts[0]))
@@ -26,20 +22,9 @@ static og_status read_current(og_pager *pager, const og_version *known, og_versi
     return OG_OK;
 }
 
-static og_status ignore_record(void *context, og_slice writes, const og_write_totals *totals) {
-    (void)context;
-    (void)writes;
-    (void)totals;
-    return OG_OK;
-}
-
 static og_status open_log(og_folder *folder, const og_log_start *start, size_t position,
                           const og_log seen[2], og_log *log, uint64_t *size) {
-    const uint64_t number = start->number + position;
-    OG_TRY(
-        blame_if_missing(folder, og_file_name_of(OG_KIND_LOG, number).text,
-                         og_log_open(log, folder, number, start->salts[position], OG_FILE_READ)));
-    log->synced = position == 0 ? start->synced : 0;
+    OG_TRY(og_log_open_named(log, folder, start, position, OG_FILE_READ));
     for (size_t i = 0; i < 2; i++)
         if (seen[i].salt == log->salt)
             log->synced = (uint32_t)og_max(log->synced, seen[i].end);
@@ -52,13 +37,11 @@ static void check_logs(og_pager *pager, const og_log_start *start, const og_log 
     uint64_t sizes[2] = {0};
     for (size_t i = 2; i-- > 0;) /* if a writer has begun on the second, the first is complete */
         og_failure_keep(&results[i], open_log(&pager->folder, start, i, seen, &logs[i], &sizes[i]));
-    const og_replay replay = {&pager->budget, ignore_record, NULL};
+    const og_replay replay = {.budget = &pager->budget};
     /* The second log's records can be verified only by way of the first's. */
-    for (size_t i = 0; i < 2 && results[0].status == OG_OK && results[i].status == OG_OK; i++) {
-        logs[i].link = i == 0 ? start->link : logs[0].link;
+    for (size_t i = 0; i < 2 && results[0].status == OG_OK && results[i].status == OG_OK; i++)
         og_failure_keep(&results[i],
                         og_log_replay(&logs[i], i == 0 ? NULL : logs, sizes[i], &replay));
-    }
     og_log_close(&logs[0]);
     og_log_close(&logs[1]);
 }

@@ -146,6 +146,7 @@ static og_status log_batch(og_db *db, og_batch *batch) {
 }
 
 og_status og_admit_batch(og_db *db, og_batch *batch) {
+    OG_TRY(og_db_repair_logs(db));
     OG_TRY(pace_by_merges(db, batch->totals.bytes));
     if (OG_UNLIKELY(!og_reserve_covers(db, batch->record.size)))
         OG_TRY(find_room(db, batch));
@@ -157,6 +158,7 @@ og_status og_admit_batch(og_db *db, og_batch *batch) {
 }
 
 og_status og_admit_runs(og_db *db) {
+    OG_TRY(og_db_repair_logs(db));
     OG_TRY(pace_by_merges(db, 0));
     return find_room(db, NULL);
 }

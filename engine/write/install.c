@@ -2,6 +2,7 @@
 
 #include "engine/version/manifest.h"
 #include "engine/write/churn.h"
+#include "engine/write/disk_reserve.h"
 
 #include <stdlib.h>
 
@@ -121,6 +122,20 @@ og_status og_install(og_db *db, og_change change) {
     if (has_obsolete)
         (void)og_worker_wake(&db->keeper);
     return status;
+}
+
+typedef struct pending_change {
+    og_db *db;
+    og_change change;
+} pending_change;
+
+static og_status install_pending(void *context) {
+    const pending_change *pending = context;
+    return og_install(pending->db, pending->change);
+}
+
+og_status og_install_borrowing(og_db *db, og_change change) {
+    return og_reserve_lend(db, install_pending, &(pending_change){db, change});
 }
 
 og_status og_obsolete_add(og_db *db, uint64_t number, uint64_t last_version) {

@@ -18,6 +18,9 @@ typedef struct og_change {
 /* After OG_IO the change may be on disk all the same; any other failure changes nothing. */
 og_status og_install(og_db *db, og_change change);
 
+/* The same, with the disk reserve's room if it needs that. */
+og_status og_install_borrowing(og_db *db, og_change change);
+
 /* Adds a file that an earlier handle left behind to those that await deletion. */
 og_status og_obsolete_add(og_db *db, uint64_t number, uint64_t last_version);
 

@@ -94,11 +94,7 @@ og_status og_run_weigh(og_db *db, const og_tree *tree, og_run **run) {
         (void)weigh_erasures(tree, *run, source, &parts.hiding_bytes);
         source->ops->close(source);
     }
-    og_run *weighed = NULL;
-    OG_TRY(og_run_new(&parts, &weighed));
-    og_run_unref(*run);
-    *run = weighed;
-    return OG_OK;
+    return og_run_remake(run, &parts);
 }
 
 og_status og_new_runs_write(og_new_runs *runs, og_db *db, const og_version *version,
