@@ -24,9 +24,11 @@ og_file_name og_file_name_of(og_file_kind kind, uint64_t number) {
 }
 
 og_file_kind og_file_name_parse(const char *name, uint64_t *number) {
-    *number = strtoull(name, NULL, 10);
-    for (og_file_kind kind = OG_KIND_LOG; kind <= OG_KIND_MANIFEST_COPY; kind++)
-        if (strcmp(name, og_file_name_of(kind, *number).text) == 0)
+    char *dot = NULL;
+    *number = strtoull(name, &dot, 10);
+    for (og_file_kind kind = OG_KIND_LOG; *dot == '.' && kind <= OG_KIND_MANIFEST_COPY; kind++)
+        if (strcmp(dot + 1, extensions[kind]) == 0 &&
+            strcmp(name, og_file_name_of(kind, *number).text) == 0)
             return kind;
     if (strcmp(name, OG_MANIFEST_NAME) == 0)
         return OG_KIND_MANIFEST;

@@ -16,6 +16,7 @@
 typedef struct recovery {
     og_db *db;
     og_version *version;
+    og_store_survey survey;
     og_log logs[2];
     uint64_t limits[2];
     og_view *view;       /* with the memtables so far */
@@ -62,7 +63,7 @@ static og_status open_logs(recovery *work, og_file_mode mode) {
     og_folder *folder = &work->db->pager.folder;
     const og_view *current = atomic_load(&work->db->view);
     if (!current || current->version != work->version)
-        OG_TRY(og_store_check_is_newest(folder, work->version->number));
+        OG_TRY(og_store_survey_take(&work->survey, folder, work->version));
     for (size_t i = 0; i < 2; i++)
         OG_TRY(og_log_open_named(&work->logs[i], folder, &work->version->log, i, mode));
     /* The second first: if a live writer has begun on that, the first is complete. */
@@ -102,6 +103,7 @@ static void publish(recovery *work) {
 static void end_recovery(recovery *work) {
     og_log_close(&work->logs[0]);
     og_log_close(&work->logs[1]);
+    og_buffer_free(&work->survey.leftovers);
     og_view_unref(work->view);
     og_version_unref(work->version);
     *work = (recovery){.db = work->db};
@@ -125,6 +127,12 @@ static og_status repair(void *context) {
     return og_db_repair_logs(context);
 }
 
+/* The last writer may have died between a manifest's rename and its sync. It would then have left
+ * the copy of the manifest before (V1), if there was one. */
+static bool is_surely_durable(const recovery *work) {
+    return work->version->number > 1 && work->survey.leftovers.size == 0;
+}
+
 static og_status recover_writer(recovery *work, bool is_new) {
     og_db *db = work->db;
     OG_TRY(read_manifest(work, NULL));
@@ -133,9 +141,9 @@ static og_status recover_writer(recovery *work, bool is_new) {
     OG_TRY(replay_logs(work));
     (void)og_disk_survey(db, work->version);
     hand_over_logs(work);
-    /* The last writer may have died between a rename and its sync. */
-    if (is_new || og_folder_sync(&db->pager.folder) == OG_OK)
-        OG_TRY(og_store_clean_up(db, work->version));
+    db->reserve.was_found = work->survey.has_reserve;
+    if (is_new || is_surely_durable(work) || og_folder_sync(&db->pager.folder) == OG_OK)
+        OG_TRY(og_store_clean_up(db, work->version, &work->survey));
     else
         (void)og_db_fail_fatally(db);
     atomic_store(&db->needs_repair, true);

@@ -62,27 +62,52 @@ og_status og_store_identify(og_folder *folder) {
     return og_fail(OG_NOT_FOUND, "%s: no such store", folder->path);
 }
 
-typedef struct copy_search {
-    uint64_t own, newest;
-    bool has_own;
-} copy_search;
-
-static bool note_copy(void *context, const char *name) {
-    copy_search *search = context;
-    uint64_t number = 0;
-    if (og_file_name_parse(name, &number) == OG_KIND_MANIFEST_COPY) {
-        search->newest = og_max(search->newest, number);
-        search->has_own |= number == search->own;
-    }
-    return true;
+/* What a crash left, or what was still being read when the last writer closed. */
+static bool is_leftover(const og_version *version, const og_file_list *named, og_file_kind kind,
+                        uint64_t number) {
+    if (kind == OG_KIND_RUN || kind == OG_KIND_VALUES)
+        return number < INT64_MAX / 2 && !og_sorted_files_find(named, number);
+    return kind == OG_KIND_NEW_MANIFEST ||
+           (kind == OG_KIND_MANIFEST_COPY && number != version->number) ||
+           (kind == OG_KIND_LOG && number - version->log.number > 1);
 }
 
-og_status og_store_check_is_newest(og_folder *folder, uint64_t version_number) {
-    copy_search search = {.own = version_number};
-    OG_TRY(og_folder_list(folder, note_copy, &search));
-    if (og_manifest_was_replaced(version_number, search.has_own, search.newest))
+typedef struct surveying {
+    og_store_survey *survey;
+    const og_version *version;
+    og_file_list named;
+    uint64_t newest_copy;
+    bool has_own_copy;
+    og_status status;
+} surveying;
+
+static bool survey_file(void *context, const char *name) {
+    surveying *work = context;
+    uint64_t number = 0;
+    const og_file_kind kind = og_file_name_parse(name, &number);
+    work->survey->has_reserve |= kind == OG_KIND_RESERVE;
+    if (kind == OG_KIND_MANIFEST_COPY) {
+        work->newest_copy = og_max(work->newest_copy, number);
+        work->has_own_copy |= number == work->version->number;
+    }
+    if (is_leftover(work->version, &work->named, kind, number))
+        work->status =
+            og_buffer_append(&work->survey->leftovers, og_slice_of(name, strlen(name) + 1));
+    return work->status == OG_OK;
+}
+
+og_status og_store_survey_take(og_store_survey *survey, og_folder *folder,
+                               const og_version *version) {
+    surveying work = {.survey = survey, .version = version};
+    og_status status = og_version_list_files(version, &work.named);
+    if (status == OG_OK)
+        status = og_folder_list(folder, survey_file, &work);
+    og_file_list_free(&work.named);
+    OG_TRY(status);
+    OG_TRY(work.status);
+    if (og_manifest_was_replaced(version->number, work.has_own_copy, work.newest_copy))
         return og_fail_damage(folder, OG_MANIFEST_NAME, "the file is older than its copy %s",
-                              og_manifest_copy_name(search.newest).text);
+                              og_manifest_copy_name(work.newest_copy).text);
     return OG_OK;
 }
 
@@ -132,42 +157,25 @@ og_status og_store_create(og_folder *folder, og_version *draft) {
     return og_manifest_switch(folder, draft);
 }
 
-typedef struct cleaning {
-    og_db *db;
-    const og_version *version;
-    og_file_list named;
-    og_status status;
-} cleaning;
-
-static bool clean_file(void *context, const char *name) {
-    cleaning *work = context;
-    og_db *db = work->db;
+static og_status dispose_of(og_db *db, const og_version *version, const char *name) {
     uint64_t number = 0;
     const og_file_kind kind = og_file_name_parse(name, &number);
-    db->reserve.was_found |= kind == OG_KIND_RESERVE;
-    if (kind == OG_KIND_NEW_MANIFEST ||
-        (kind == OG_KIND_MANIFEST_COPY && number != work->version->number) ||
-        (kind == OG_KIND_LOG && number - work->version->log.number > 1)) {
+    if (kind != OG_KIND_RUN && kind != OG_KIND_VALUES) {
         og_folder_discard_file(&db->pager.folder, name);
-    } else if ((kind == OG_KIND_RUN || kind == OG_KIND_VALUES) && number < INT64_MAX / 2 &&
-               !og_sorted_files_find(&work->named, number)) {
-        /* A reader of an earlier version may need it, unless it is younger than the manifest. */
-        const bool was_named = number < work->version->next_file_number;
-        work->status = og_obsolete_add(db, number, was_named ? work->version->number - 1 : 0);
-        if (number >= atomic_load(&db->workshop.next_file_number))
-            atomic_store(&db->workshop.next_file_number, number + 1);
+        return OG_OK;
     }
-    return work->status == OG_OK;
+    if (number >= atomic_load(&db->workshop.next_file_number))
+        atomic_store(&db->workshop.next_file_number, number + 1);
+    /* A reader of an earlier version may need it, unless it is younger than the manifest. */
+    const bool was_named = number < version->next_file_number;
+    return og_obsolete_add(db, number, was_named ? version->number - 1 : 0);
 }
 
-og_status og_store_clean_up(og_db *db, const og_version *version) {
-    cleaning work = {.db = db, .version = version};
-
-    og_status status = og_version_list_files(version, &work.named);
-    if (status == OG_OK)
-        status = og_folder_list(&db->pager.folder, clean_file, &work);
-    og_file_list_free(&work.named);
-    return status == OG_OK ? work.status : status;
+og_status og_store_clean_up(og_db *db, const og_version *version, const og_store_survey *survey) {
+    const char *names = survey->leftovers.data;
+    for (size_t at = 0; at < survey->leftovers.size; at += strlen(names + at) + 1)
+        OG_TRY(dispose_of(db, version, names + at));
+    return OG_OK;
 }
 
 static bool remove_data_file(void *context, const char *name) {

@@ -8,8 +8,15 @@
  * that has lost its manifest; OG_INVALID for anything else. Changes nothing. */
 og_status og_store_identify(og_folder *folder);
 
+/* What lies beside a version's files. Start with it zeroed, and free `leftovers`. */
+typedef struct og_store_survey {
+    og_buffer leftovers; /* the names of a store's files that it does not name, end to end */
+    bool has_reserve;
+} og_store_survey;
+
 /* OG_CORRUPT if an old manifest has been put in the place of a later one (V1). */
-og_status og_store_check_is_newest(og_folder *folder, uint64_t version_number);
+og_status og_store_survey_take(og_store_survey *survey, og_folder *folder,
+                               const og_version *version);
 
 /* Takes the writer's lock of a folder where a store may be created; any other is OG_INVALID. */
 og_status og_store_claim_new(og_folder *folder, og_store_lock *lock);
@@ -24,7 +31,7 @@ void og_store_mark_finished(og_folder *folder);
 og_status og_store_create(og_folder *folder, og_version *draft);
 og_status og_store_remove_files(og_folder *folder);
 
-/* Disposes of the files that `version` does not name, and keeps their numbers from being reused. */
-og_status og_store_clean_up(og_db *db, const og_version *version);
+/* Disposes of the leftovers, and keeps their numbers from being reused. */
+og_status og_store_clean_up(og_db *db, const og_version *version, const og_store_survey *survey);
 
 #endif

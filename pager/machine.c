@@ -4,9 +4,11 @@
 
 #include <limits.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 static size_t read_limit(const char *path) {
@@ -31,11 +33,8 @@ static size_t group_limit(const char *mount, char *group, const char *name) {
     return limit;
 }
 
-size_t og_machine_memory_bytes(void) {
-    struct rlimit addresses = {.rlim_cur = RLIM_INFINITY};
-    (void)getrlimit(RLIMIT_AS, &addresses);
-    size_t limit =
-        og_min((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize(), addresses.rlim_cur);
+static size_t read_groups_limit(void) {
+    size_t limit = SIZE_MAX;
     FILE *groups = fopen("/proc/self/cgroup", "re");
     if (!groups)
         return limit;
@@ -50,6 +49,26 @@ size_t og_machine_memory_bytes(void) {
     }
     (void)fclose(groups);
     return limit;
+}
+
+/* Reading it takes as long as all the rest of opening a store, so it is good until the clock's next
+ * second. Threads that race here both read it. */
+static size_t groups_limit(void) {
+    static _Atomic size_t limit;
+    static _Atomic time_t read_at;
+    const time_t now = time(NULL);
+    if (atomic_load(&read_at) != now || atomic_load(&limit) == 0) {
+        atomic_store(&limit, read_groups_limit());
+        atomic_store(&read_at, now);
+    }
+    return atomic_load(&limit);
+}
+
+size_t og_machine_memory_bytes(void) {
+    struct rlimit addresses = {.rlim_cur = RLIM_INFINITY};
+    (void)getrlimit(RLIMIT_AS, &addresses);
+    const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+    return og_min(og_min(physical, addresses.rlim_cur), groups_limit());
 }
 
 size_t og_machine_processor_count(void) {
