@@ -76,14 +76,13 @@ og_status og_memtable_new(og_budget *budget, size_t limit_bytes, size_t expected
     if (!made)
         return og_fail_memory();
     *made = (og_memtable){.mark = OG_EMPTY_MARK,
-                          .arena.end = OG_EMPTY_MARK,
+                          .arena = {.memory.budget = budget, .end = OG_EMPTY_MARK},
                           .limit_bytes = limit_bytes,
                           .order_mutex = PTHREAD_MUTEX_INITIALIZER,
                           .ordered_mark = OG_EMPTY_MARK,
                           .refs = 1};
-    og_status status = og_region_reserve(&made->arena.memory, budget, limit_bytes);
-    if (status == OG_OK)
-        status = resize_table(made, slots_for(og_min(expected_keys, limit_bytes / 128)));
+    const og_status status =
+        resize_table(made, slots_for(og_min(expected_keys, limit_bytes / 128)));
     if (status != OG_OK) {
         og_memtable_unref(made);
         *memtable = NULL;
@@ -179,7 +178,17 @@ uint32_t og_memtable_find(const og_memtable *memtable, uint32_t mark, uint32_t s
                         : erased_at(og_erasures_time(&memtable->arena, erasure, space, key), row);
 }
 
+/* Left to the first write, which many memtables never get. Until then no reader looks here. */
+static og_status reserve_arena(og_memtable *memtable) {
+    og_region memory;
+    OG_TRY(og_region_reserve(&memory, memtable->arena.memory.budget, memtable->limit_bytes));
+    memtable->arena.memory = memory;
+    return OG_OK;
+}
+
 og_status og_memtable_prepare(og_memtable *memtable, const og_write_totals *totals) {
+    if (OG_UNLIKELY(!memtable->arena.memory.data))
+        OG_TRY(reserve_arena(memtable));
     const size_t slot_count = slots_for(atomic_load(&memtable->key_count) + totals->rows);
     if (slot_count > atomic_load(&memtable->table)->mask + 1)
         OG_TRY(resize_table(memtable, slot_count));
