@@ -192,12 +192,13 @@ static og_status pin_version(recovery *work, og_version *known) {
     return OG_OK;
 }
 
-static bool ends_in_laid_zeros(const og_log *log, uint64_t limit) {
+/* A file that has shrunk may have had them. */
+static bool may_end_in_laid_zeros(const og_log *log, uint64_t limit) {
     static const uint8_t zeros[OG_RECORD_HEADER_BYTES];
     uint8_t last[sizeof zeros];
     return limit > 0 && limit % OG_PAGE_BYTES == 0 &&
-           og_file_read(&log->file, last, sizeof last, limit - sizeof last) == OG_OK &&
-           memcmp(last, zeros, sizeof zeros) == 0;
+           (og_file_read(&log->file, last, sizeof last, limit - sizeof last) != OG_OK ||
+            memcmp(last, zeros, sizeof zeros) == 0);
 }
 
 /* A writer that crashed may have left zeros, which the next one could fill with unsynced commits
@@ -206,11 +207,10 @@ static og_status limit_to_settled(recovery *work) {
     const og_store_lock *lock = &work->db->lock;
     OG_TRY(og_log_limit_to_revealed(lock, work->version->log.number, work->limits));
     og_log logs[2] = {work->logs[0], work->logs[1]};
-    if (!ends_in_laid_zeros(&logs[0], work->limits[0]) &&
-        !ends_in_laid_zeros(&logs[1], work->limits[1]))
-        return OG_OK;
     const og_replay verify = {.budget = &work->db->pager.budget};
-    if (og_log_replay(&logs[0], NULL, work->limits[0], &verify) == OG_OK &&
+    if ((may_end_in_laid_zeros(&logs[0], work->limits[0]) ||
+         may_end_in_laid_zeros(&logs[1], work->limits[1])) &&
+        og_log_replay(&logs[0], NULL, work->limits[0], &verify) == OG_OK &&
         og_log_replay(&logs[1], &logs[0], work->limits[1], &verify) == OG_OK)
         for (size_t i = 0; i < 2; i++)
             work->limits[i] = logs[i].end;

@@ -1,5 +1,6 @@
 /* What a commit promises: when it is synced, and what is left of it after a crash. */
 #include "engine/open.h"
+#include "pager/page.h"
 #include "tests/engine/behaviour/outside.h"
 
 #include <errno.h>
@@ -124,6 +125,70 @@ static void a_failed_sync_stops_writes_until_the_store_is_reopened(void **state)
 }
 
 /* A sync lasts until every thread with work left is inside a commit, however slow the machine. */
+static atomic_int folder_syncs;
+
+static int counted_folder_sync(const og_file_ops *ops, int folder) {
+    folder_syncs++;
+    return og_system_file_ops.sync_folder(ops, folder);
+}
+
+static void opening_syncs_the_folder_only_if_a_rename_may_be_unsynced(void **state) {
+    (void)state;
+    og_file_ops ops = og_system_file_ops;
+    ops.sync_folder = counted_folder_sync;
+    put_text(space, NULL, "a=1");
+    for (int has_older_copy = 0; has_older_copy < 2; has_older_copy++) {
+        store_close();
+        if (has_older_copy)
+            require(link(STORE "/000002.manifest", STORE "/000001.manifest") == 0);
+        assert_ok(og_open_with(&ops, STORE, NULL, &db));
+        assert_int_equal(folder_syncs, has_older_copy);
+        assert_int_equal(count_files("0*.manifest"), 1);
+    }
+    store_close();
+}
+
+/* ---- A reader that opens a crashed store while a new writer does ---- */
+
+#define CRASHED_ROWS 20
+
+static int reads_until_writer;
+
+static void commit_until_zeros_are_laid(void) {
+    store_open(NULL);
+    for (uint64_t i = 0; i < CRASHED_ROWS; i++)
+        assert_ok(og_put(space, NULL, KEY(i), VALUE(i, 0)));
+}
+
+/* The writer's failed sync leaves it where any durable writer is for a moment. */
+static ssize_t read_beside_a_writer(const og_file_ops *ops, int fd, const struct iovec *parts,
+                                    int part_count, uint64_t offset) {
+    if (reads_until_writer-- == 0) {
+        open_watched(NULL);
+        syncs_fail = true;
+        assert_status(og_put(space, NULL, KEY(CRASHED_ROWS), VALUE(CRASHED_ROWS, 0)), OG_IO);
+    }
+    return og_system_file_ops.read(ops, fd, parts, part_count, offset);
+}
+
+static void a_reader_misses_an_unsynced_commit_in_the_place_of_a_crashed_logs_zeros(void **state) {
+    (void)state;
+    og_file_ops ops = og_system_file_ops;
+    ops.read = read_beside_a_writer;
+    for (int reads = 0; reads_until_writer <= 0; reads++) {
+        child_run(commit_until_zeros_are_laid);
+        assert_int_equal(largest_file("*.wal").size % OG_PAGE_BYTES, 0);
+        reads_until_writer = reads;
+        og_db *reader = NULL;
+        assert_ok(og_open_with(&ops, STORE, READER, &reader));
+        assert_int_equal(count_numbered(og_main_space(reader), NULL, 0), CRASHED_ROWS);
+        assert_ok(og_close(reader));
+        (void)og_close(db);
+        db = NULL;
+        assert_ok(og_destroy(STORE));
+    }
+}
+
 static void await_the_other_committers(void) {
     do
         (void)usleep(200);
@@ -167,6 +232,8 @@ int main(void) {
         bare_test(no_sync_leaves_syncing_to_sync_and_close),
         bare_test(a_durable_commit_is_invisible_until_it_is_synced),
         bare_test(a_failed_sync_stops_writes_until_the_store_is_reopened),
+        store_test(opening_syncs_the_folder_only_if_a_rename_may_be_unsynced),
+        bare_test(a_reader_misses_an_unsynced_commit_in_the_place_of_a_crashed_logs_zeros),
         bare_test(concurrent_commits_share_syncs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
