@@ -39,6 +39,7 @@ ogive_layer(ogive_engine
   run/run_file.c
   run/run_file_writer.c
   run/run_merge.c
+  run/run_sharing.c
   run/run_source.c
   run/run_split.c
   run/run_writer.c

@@ -4,6 +4,7 @@
 #include "engine/memory_shares.h"
 #include "engine/open.h"
 #include "engine/run/run_merge.h"
+#include "engine/run/run_sharing.h"
 #include "engine/space.h"
 #include "engine/write/commit.h"
 #include "engine/write/new_runs.h"
@@ -84,7 +85,7 @@ static og_status merge_newest(og_bulk *bulk, loaded_space *space, size_t count) 
     og_status status = og_run_merge_open(&merge, writer_for(bulk, space), runs, count);
     for (size_t i = 0; i < count; i++) /* so that each file goes as soon as it is used up */
         og_run_unref(runs[i]);
-    merge.thread_count = og_divide_up(og_merge_thread_count(&bulk->db->workshop),
+    merge.thread_count = og_divide_up(og_sharing_thread_count(&bulk->db->workshop),
                                       og_max(atomic_load(&bulk->db->pager.budget.load_count), 1));
     while (status == OG_OK && !merge.is_done)
         status = og_run_merge_step(&merge);

@@ -1,6 +1,6 @@
 #include "engine/memory_shares.h"
 
-#include "engine/run/run_merge.h"
+#include "engine/run/run_sharing.h"
 
 /* A larger memtable would save few merges, and make recovery and a first cursor slow. */
 #define MAX_MEMTABLE_BYTES (96 * OG_MIB)
@@ -56,7 +56,7 @@ static size_t spare_bytes(og_db *db) {
     return subtract(cache_room_bytes(db), og_page_cache_guide_bytes(&db->pager.cache) +
                                               atomic_load(&db->pager.budget.pinned_bytes) +
                                               cache_floor_bytes(db) +
-                                              (1 + og_merge_thread_count(workshop)) * job_bytes +
+                                              (1 + og_sharing_thread_count(workshop)) * job_bytes +
                                               og_job_input_bytes(workshop));
 }
 

@@ -66,6 +66,12 @@ og_status og_worker_wake(og_worker *worker) {
     return og_fail(OG_NO_MEMORY, "cannot start a background thread: %m");
 }
 
+void og_worker_run_once(og_worker *worker, const char *name, og_work work, void *context) {
+    og_worker_init(worker, name, work, context);
+    if (og_worker_wake(worker) != OG_OK)
+        (void)work(context);
+}
+
 void og_worker_stop(og_worker *worker) {
     pthread_mutex_lock(&worker->mutex);
     atomic_store(&worker->is_stopping, true);

@@ -27,6 +27,9 @@ void og_worker_init(og_worker *worker, const char *name, og_work work, void *con
 /* The work will start at least once after this call, unless the worker is being stopped. */
 og_status og_worker_wake(og_worker *worker);
 
+/* Has the work done once: on a new thread or, failing that, now. og_worker_stop() awaits it. */
+void og_worker_run_once(og_worker *worker, const char *name, og_work work, void *context);
+
 /* Lets it finish what it was woken for, and waits for it. The work may watch `is_stopping`. */
 void og_worker_stop(og_worker *worker);
 

@@ -3,6 +3,7 @@
 #include "engine/background/merge_room.h"
 #include "engine/memory_shares.h"
 #include "engine/run/run_merge.h"
+#include "engine/run/run_sharing.h"
 #include "engine/write/disk_reserve.h"
 #include "engine/write/install.h"
 
@@ -93,7 +94,7 @@ static size_t thread_count_for(const merge_job *job) {
     pthread_mutex_lock(&db->mutex);
     const bool is_awaited = memcmp(db->goals_set, db->goals_met, sizeof db->goals_set) != 0;
     pthread_mutex_unlock(&db->mutex);
-    const size_t most = job->is_cramped ? 1 : og_merge_thread_count(&db->workshop);
+    const size_t most = job->is_cramped ? 1 : og_sharing_thread_count(&db->workshop);
     return is_awaited || atomic_load(&db->churn.delay_ns_per_kib) > 0 ? most
                                                                       : og_divide_up(most, 2);
 }

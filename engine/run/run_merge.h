@@ -18,9 +18,6 @@ typedef struct og_run_merge {
     bool is_done;        /* only the output is left */
 } og_run_merge;
 
-/* As many threads as a merge could use if it had the processors to itself. */
-size_t og_merge_thread_count(const og_workshop *workshop);
-
 /* Takes references of its own. Close the merge even if this fails. */
 og_status og_run_merge_open(og_run_merge *merge, og_run_writer writer, og_run *const *inputs,
                             size_t count);
