@@ -94,6 +94,7 @@ struct og_db {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     atomic_bool is_flush_due; /* a memtable is frozen */
+    bool is_flushing;
     uint64_t goals_set[OG_GOAL_COUNT], goals_met[OG_GOAL_COUNT];
     og_failure flush_failure, merge_failure;
     og_failure fatal_failure; /* a sync failed, so the store takes no more writes */

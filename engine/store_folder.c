@@ -141,20 +141,29 @@ void og_store_mark_finished(og_folder *folder) {
     og_run_file_remove(folder, UNFINISHED_NUMBER);
 }
 
-og_status og_store_create(og_folder *folder, og_version *draft) {
-    draft->number = 1;
-    draft->next_file_number = og_max(draft->next_file_number, 1);
+/* Both logs are written before either is synced, so that the disk takes them together. */
+static og_status write_first_version(og_folder *folder, og_version *draft, og_log logs[2]) {
     draft->log.number = FIRST_LOG_NUMBER;
-    OG_TRY(og_version_add(draft, (og_space_info){.name = ""}, NULL));
-    for (uint64_t i = 0; i < 2; i++) {
-        og_log log;
-        OG_TRY(og_log_create(&log, folder, FIRST_LOG_NUMBER + i));
-        draft->log.salts[i] = log.salt;
-        og_log_close(&log);
+    for (size_t i = 0; i < 2; i++) {
+        OG_TRY(og_log_create(&logs[i], folder, FIRST_LOG_NUMBER + i));
+        draft->log.salts[i] = logs[i].salt;
     }
+    OG_TRY(og_log_sync(&logs[0]));
+    OG_TRY(og_log_sync(&logs[1]));
     OG_TRY(og_folder_sync_parent(folder));
     OG_TRY(og_manifest_prepare(folder, draft));
     return og_manifest_switch(folder, draft);
+}
+
+og_status og_store_create(og_folder *folder, og_version *draft) {
+    draft->number = 1;
+    draft->next_file_number = og_max(draft->next_file_number, 1);
+    OG_TRY(og_version_add(draft, (og_space_info){.name = ""}, NULL));
+    og_log logs[2] = {0};
+    const og_status status = write_first_version(folder, draft, logs);
+    og_log_close(&logs[0]);
+    og_log_close(&logs[1]);
+    return status;
 }
 
 static og_status dispose_of(og_db *db, const og_version *version, const char *name) {

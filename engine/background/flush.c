@@ -2,6 +2,7 @@
 
 #include "engine/format.h"
 #include "engine/memory_shares.h"
+#include "engine/run/run_sharing.h"
 #include "engine/write/churn.h"
 #include "engine/write/disk_reserve.h"
 #include "engine/write/install.h"
@@ -17,6 +18,7 @@ typedef struct flush_job {
     og_db *db;
     og_view *view;
     og_new_runs runs;
+    size_t helper_count;
     og_log next_log;    /* open if the job ends a log */
     uint32_t next_link; /* of the first record after that log */
 } flush_job;
@@ -36,14 +38,6 @@ static og_status write_and_install(flush_job *job) {
     og_db *db = job->db;
     const og_view *view = job->view;
     OG_TRY(og_db_repair_logs(db));
-    const uint32_t oldest = view->memtable_count - 1;
-    for (uint32_t i = oldest; i > 0; i--) {
-        OG_TRY(og_new_runs_write(&job->runs, db, view->version, view->memtables[i], i == oldest));
-        og_memtable_let_go(view->memtables[i]);
-    }
-
-    og_churn_note_flush(db, &job->runs);
-
     /* A replay too large for one memtable leaves some frozen without having ended a log. That log
      * is replayed again at the next open, which changes nothing: all writes are blind. */
     pthread_mutex_lock(&db->log_mutex);
@@ -52,6 +46,17 @@ static og_status write_and_install(flush_job *job) {
     pthread_mutex_unlock(&db->log_mutex);
     if (ends_log)
         OG_TRY(og_log_create(&job->next_log, &db->pager.folder, view->version->log.number + 2));
+
+    const uint32_t oldest = view->memtable_count - 1;
+    for (uint32_t i = oldest; i > 0; i--) {
+        (void)og_memtable_sort(view->memtables[i], job->helper_count);
+        OG_TRY(og_new_runs_write(&job->runs, db, view->version, view->memtables[i], i == oldest));
+        og_memtable_let_go(view->memtables[i]);
+    }
+
+    og_churn_note_flush(db, &job->runs);
+    if (ends_log)
+        OG_TRY(og_log_sync(&job->next_log));
     return og_install(db, (og_change){edit_version, job, .flushed_memtables = oldest});
 }
 
@@ -91,15 +96,11 @@ static void release_memtables(og_db *db, og_view *view) {
     og_memtable_unref(frozen);
 }
 
-bool og_flush_work(void *context) {
-    og_db *db = context;
-    pthread_mutex_lock(&db->mutex);
-    const bool is_due = db->is_flush_due && db->flush_failure.status == OG_OK;
+/* Under the mutex, which it lets go of meanwhile. */
+static void flush(og_db *db, size_t helper_count) {
+    db->is_flushing = true;
     pthread_mutex_unlock(&db->mutex);
-    if (!is_due)
-        return false;
-
-    flush_job job = {.db = db};
+    flush_job job = {.db = db, .helper_count = helper_count};
     const og_status status = og_reserve_lend(db, attempt_flush, &job);
     if (status == OG_OK) {
         atomic_fetch_add(&db->flush_count, 1);
@@ -111,22 +112,27 @@ bool og_flush_work(void *context) {
 
     pthread_mutex_lock(&db->mutex);
     db->is_flush_due = og_failure_keep(&db->flush_failure, status) != OG_OK;
+    db->is_flushing = false;
     pthread_cond_broadcast(&db->changed);
+}
+
+bool og_flush_work(void *context) {
+    og_db *db = context;
+    pthread_mutex_lock(&db->mutex);
+    if (db->is_flush_due && !db->is_flushing && db->flush_failure.status == OG_OK)
+        flush(db, 0);
     pthread_mutex_unlock(&db->mutex);
     return false;
 }
 
+/* With the writer waiting the processors are idle, and its own has the memtable in its caches. */
 og_status og_flush_await(og_db *db) {
     pthread_mutex_lock(&db->mutex);
-    og_status status = OG_OK;
-    if (db->is_flush_due) {
-        db->flush_failure.status = OG_OK;
-        status = og_worker_wake(&db->flusher);
-        while (status == OG_OK && db->is_flush_due && db->flush_failure.status == OG_OK)
-            pthread_cond_wait(&db->changed, &db->mutex);
-    }
-    if (status == OG_OK)
-        status = og_failure_raise(&db->flush_failure);
+    if (db->is_flush_due && !db->is_flushing)
+        flush(db, og_sharing_thread_count(&db->workshop) - 1);
+    while (db->is_flushing)
+        pthread_cond_wait(&db->changed, &db->mutex);
+    const og_status status = og_failure_raise(&db->flush_failure);
     pthread_mutex_unlock(&db->mutex);
     return status;
 }
@@ -142,7 +148,7 @@ static void switch_logs(og_db *db) {
     db->has_unmarked_log = db->is_held_up = false;
 }
 
-og_status og_freeze_memtable(og_db *db, const og_write_totals *totals) {
+static og_status freeze(og_db *db, const og_write_totals *totals) {
     OG_TRY(og_flush_await(db));
     const size_t limit = og_max(og_memtable_share_bytes(db, og_memtable_bytes(db->memtable)),
                                 og_memtable_need_bytes(totals));
@@ -167,12 +173,17 @@ og_status og_freeze_memtable(og_db *db, const og_write_totals *totals) {
     db->is_flush_due = true;
     pthread_mutex_unlock(&db->mutex);
     og_view_retire(replaced);
+    return OG_OK;
+}
+
+og_status og_freeze_memtable(og_db *db, const og_write_totals *totals) {
+    OG_TRY(freeze(db, totals));
     (void)og_worker_wake(&db->flusher);
     return OG_OK;
 }
 
 og_status og_flush_all(og_db *db) {
     if (!og_log_is_empty(&db->log))
-        OG_TRY(og_freeze_memtable(db, &(og_write_totals){0}));
+        OG_TRY(freeze(db, &(og_write_totals){0}));
     return og_flush_await(db);
 }

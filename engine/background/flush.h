@@ -7,7 +7,8 @@
 /* The flusher's og_work. */
 bool og_flush_work(void *context);
 
-/* Waits until nothing is frozen. A flush that had failed is tried once more. */
+/* Waits until nothing is frozen. A flush that has not begun, or had failed, is made on this thread.
+ * Only under write_mutex. */
 og_status og_flush_await(og_db *db);
 
 /* Moves on to the spare log and a new memtable with room for `totals`, after awaiting the last

@@ -27,7 +27,7 @@ static void sort_memtable(og_db *db) {
     const og_snapshot snapshot = og_snapshot_take(&db->view);
     og_memtable *memtable = og_memtable_ref(snapshot.view->memtables[0]);
     og_view_unref(snapshot.view);
-    (void)og_memtable_sort(memtable);
+    (void)og_memtable_sort(memtable, 0);
     og_memtable_unref(memtable);
 }
 

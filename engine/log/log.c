@@ -32,10 +32,10 @@ og_status og_log_create(og_log *log, og_folder *folder, uint64_t number) {
                         OG_FILE_CREATE));
     uint8_t header[OG_LOG_HEADER_BYTES];
     write_header(log, header);
-    og_status status = og_file_write(&log->file, header, sizeof header, 0);
+    const og_status status = og_file_write(&log->file, header, sizeof header, 0);
     if (status == OG_OK)
-        status = og_log_sync(log);
-    if (status != OG_OK)
+        folder->ops->start_writeback(folder->ops, log->file.fd, 0, sizeof header);
+    else
         og_log_close(log);
     return status;
 }

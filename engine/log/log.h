@@ -42,7 +42,8 @@ static inline bool og_log_is_synced(const og_log *log) {
     return log->synced == log->end;
 }
 
-/* The file is then durable, though not its name. */
+/* It needs og_log_sync() before a manifest that names it takes over. The later that comes, the less
+ * it has to wait for. */
 og_status og_log_create(og_log *log, og_folder *folder, uint64_t number);
 
 /* Positions the log at its first record. A missing file is OG_NOT_FOUND. */

@@ -80,9 +80,9 @@ og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
                             og_segment *segments[OG_MAX_SEGMENTS], size_t *count);
 void og_segment_unref(og_segment *segment);
 
-/* Puts the keys so far in order ahead of need. Gives the number of segments,
- * or 0 if it failed. */
-size_t og_memtable_sort(og_memtable *memtable);
+/* Puts the keys so far in order ahead of need, with up to so many further threads. Gives the number
+ * of segments, or 0 if it failed. */
+size_t og_memtable_sort(og_memtable *memtable, size_t helper_count);
 
 /* The memory now charged for its rows. */
 size_t og_memtable_bytes(const og_memtable *memtable);

@@ -24,7 +24,7 @@ static size_t ordered_keys(const og_memtable *memtable, uint32_t segment_count) 
 
 /* Fills a segment with the keys of those from `kept` on and the unordered keys below `mark`. */
 static og_status fill(const og_memtable *memtable, uint32_t kept, uint32_t mark, size_t key_bound,
-                      og_segment *segment) {
+                      size_t helper_count, og_segment *segment) {
     const og_arena *arena = &memtable->arena;
     OG_TRY(og_region_new(&segment->records, arena->memory.budget, key_bound * sizeof(uint32_t)));
     uint32_t *records = segment->records.data;
@@ -40,12 +40,14 @@ static og_status fill(const og_memtable *memtable, uint32_t kept, uint32_t mark,
             records[segment->count++] = offset;
         offset += og_record_bytes(record);
     }
-    return og_keys_sort(arena, records, segment->count);
+    return og_keys_sort(arena, records, segment->count, helper_count);
 }
 
-static og_status catch_up(og_memtable *memtable) {
+static og_status catch_up(og_memtable *memtable, size_t helper_count) {
     /* The count is read second, so it covers every key below the mark. */
     const uint32_t mark = og_memtable_mark(memtable);
+    if (mark == memtable->ordered_mark)
+        return OG_OK;
     uint32_t kept = memtable->segment_count;
     size_t keys = atomic_load(&memtable->key_count) - ordered_keys(memtable, kept);
     if (keys > 0) {
@@ -57,7 +59,7 @@ static og_status catch_up(og_memtable *memtable) {
         if (!segment)
             return og_fail_memory();
         segment->refs = 1;
-        const og_status status = fill(memtable, kept, mark, keys, segment);
+        const og_status status = fill(memtable, kept, mark, keys, helper_count, segment);
         if (status != OG_OK) {
             og_segment_unref(segment);
             return status;
@@ -73,7 +75,7 @@ static og_status catch_up(og_memtable *memtable) {
 og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
                             og_segment *segments[OG_MAX_SEGMENTS], size_t *count) {
     pthread_mutex_lock(&memtable->order_mutex);
-    const og_status status = memtable->ordered_mark < mark ? catch_up(memtable) : OG_OK;
+    const og_status status = memtable->ordered_mark < mark ? catch_up(memtable, 0) : OG_OK;
     *count = status == OG_OK ? memtable->segment_count : 0;
     for (size_t i = 0; i < *count; i++) {
         segments[i] = memtable->segments[i];
@@ -83,11 +85,9 @@ og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
     return status;
 }
 
-size_t og_memtable_sort(og_memtable *memtable) {
-    og_segment *segments[OG_MAX_SEGMENTS];
-    size_t count = 0;
-    (void)og_memtable_order(memtable, og_memtable_mark(memtable), segments, &count);
-    for (size_t i = 0; i < count; i++)
-        og_segment_unref(segments[i]);
+size_t og_memtable_sort(og_memtable *memtable, size_t helper_count) {
+    pthread_mutex_lock(&memtable->order_mutex);
+    const size_t count = catch_up(memtable, helper_count) == OG_OK ? memtable->segment_count : 0;
+    pthread_mutex_unlock(&memtable->order_mutex);
     return count;
 }

@@ -33,7 +33,7 @@ void og_memtable_page_out(og_memtable *memtable, og_folder *folder, bool use_tem
     if (atomic_load(&memtable->paged_out_bytes) > 0)
         return;
     /* Once all its keys are in order, its segments no longer change. */
-    memtable->final_segment_count = (uint32_t)og_memtable_sort(memtable);
+    memtable->final_segment_count = (uint32_t)og_memtable_sort(memtable, 0);
 
     og_region *regions[MAX_REGIONS];
     const size_t count = list_regions(memtable, regions);

@@ -7,6 +7,7 @@
 #define MIN_RESERVE_BYTES (256 * OG_KIB)
 #define MIN_FLOOR_BYTES (96 * OG_KIB)
 #define MIN_CREDIT_BYTES (32 * OG_KIB)
+#define FREE_BYTES_PER_CREDIT 16384
 
 /* The sizes that a manifest claims could otherwise make a tiny store take the whole disk. */
 #define MAX_UNCHECKED_GROWTH_BYTES (64 * OG_MIB)
@@ -132,9 +133,11 @@ static og_status resize(og_db *db, const og_version *version, const og_file *fil
 og_status og_reserve_renew(og_db *db, size_t incoming_bytes, og_disk_room *room) {
     og_view *view = og_snapshot_take(&db->view).view;
     const og_version *version = view->version;
-    const uint64_t credit = og_max(unflushed_bytes(view) / 8, MIN_CREDIT_BYTES);
     pthread_mutex_lock(&db->reserve.mutex);
     const uint64_t free_bytes = og_disk_survey(db, version);
+    const uint64_t credit =
+        og_max(unflushed_bytes(view) / 8,
+               og_clamp(free_bytes / FREE_BYTES_PER_CREDIT, MIN_CREDIT_BYTES, OG_MIB));
     uint64_t held = 0;
     og_file file;
     og_status status =

@@ -1,5 +1,5 @@
 add_subdirectory(behaviour)
 ogive_test(engine_model_test SOURCES model_test.c model_check.c plain_map.c LIBRARIES ogive::static)
-foreach(subject compression copy upkeep)
+foreach(subject compression copy sort upkeep)
   ogive_test(engine_${subject}_test SOURCES ${subject}_test.c LIBRARIES ogive_behaviour_support)
 endforeach()
