@@ -13,14 +13,27 @@ static char digit_of(uint8_t value, uint8_t letter_gap) {
     return (char)(value + '0' + (value > 9 ? letter_gap : 0));
 }
 
-/* With no table, the compiler does sixteen bytes at a time. */
+/* With no table and a constant `block_bytes`, the compiler does a block at once. The last block
+ * overlaps the one before it, which leaves no bytes to do one by one. */
+static inline void encode_blocks(const uint8_t *restrict bytes, size_t size, size_t block_bytes,
+                                 uint8_t letter_gap, char *restrict text) {
+    for (size_t done = 0; done < size; done += block_bytes) {
+        const size_t start = done + block_bytes < size ? done : size - block_bytes;
+        for (size_t i = 0; i < block_bytes; i++) {
+            text[2 * (start + i)] = digit_of(bytes[start + i] >> 4, letter_gap);
+            text[2 * (start + i) + 1] = digit_of(bytes[start + i] & 15, letter_gap);
+        }
+    }
+}
+
 void hex_encode(og_slice bytes, hex_case letters, char *text) {
     const uint8_t letter_gap = (letters == HEX_UPPER ? 'A' : 'a') - '9' - 1;
-    for (size_t i = 0; i < bytes.size; i++) {
-        const uint8_t byte = slice_at(bytes, i);
-        text[2 * i] = digit_of(byte >> 4, letter_gap);
-        text[2 * i + 1] = digit_of(byte & 15, letter_gap);
-    }
+    if (bytes.size >= 16)
+        encode_blocks(bytes.data, bytes.size, 16, letter_gap, text);
+    else if (bytes.size >= 8)
+        encode_blocks(bytes.data, bytes.size, 8, letter_gap, text);
+    else
+        encode_blocks(bytes.data, bytes.size, 1, letter_gap, text);
 }
 
 size_t hex_decode(og_slice text, uint8_t *bytes) {

@@ -4,6 +4,7 @@
 #include "slice.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,19 @@ static char block[64 * 1024];
 static size_t used_bytes;
 static int write_error;
 
+#define WRITE_BEHIND_BYTES ((size_t)8 << 20)
+
+/* Sends a long output on its way to the disk, and lets the OS cache drop what has arrived. Its
+ * pages then serve again, instead of pushing other files out. A pipe or a terminal refuses this. */
+static void write_behind(size_t written_bytes) {
+    static size_t pending_bytes;
+    pending_bytes += written_bytes;
+    if (pending_bytes < WRITE_BEHIND_BYTES)
+        return;
+    pending_bytes = 0;
+    (void)posix_fadvise(STDOUT_FILENO, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 cli_status output_flush(void) {
     for (size_t done = 0; done < used_bytes && !write_error;) {
         const ssize_t written = write(STDOUT_FILENO, block + done, used_bytes - done);
@@ -23,6 +37,7 @@ cli_status output_flush(void) {
         else
             done += (size_t)written;
     }
+    write_behind(used_bytes);
     used_bytes = 0;
     if (write_error == EPIPE)
         return CLI_PIPE_CLOSED;

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Enough to read ahead. Reusing these pages is quicker than having the system supply new ones. */
+#define ONE_PASS_MEMORY_BYTES ((size_t)32 << 20)
+
 /* What opening added to the file system, and so what a failure takes away. */
 typedef struct creation {
     bool store, folder;
@@ -29,7 +32,9 @@ static cli_status open_db(store *opened, store_access mode, creation *created) {
         return cli_fail(CLI_USAGE, "DB is empty; it must name the store's folder");
     og_options options = OG_OPTIONS_INIT;
     options.memory_bytes = opened->args->memory_bytes;
-    options.read_only = mode == STORE_READ || mode == STORE_READ_DIRECT;
+    if (options.memory_bytes == 0 && mode == STORE_READ_ONCE)
+        options.memory_bytes = ONE_PASS_MEMORY_BYTES;
+    options.read_only = mode != STORE_CHANGE && mode != STORE_ADD;
     options.direct_io = mode == STORE_READ_DIRECT;
     options.must_exist = true;
     const og_status status = og_open(folder, &options, &opened->db);

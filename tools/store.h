@@ -13,6 +13,7 @@
 typedef enum store_access {
     STORE_READ,
     STORE_READ_DIRECT, /* asks for direct I/O */
+    STORE_READ_ONCE,   /* passes through rows in order, so it needs no large cache */
     STORE_CHANGE,      /* writes, to a store and a space that exist */
     STORE_ADD          /* writes, and may create either; the action selects the space */
 } store_access;

@@ -36,6 +36,13 @@ static void output_that_cannot_be_written_is_an_error(void **state) {
     assert_fails(run_with(into_full_disk(), "--help"), 3, "standard output");
 }
 
+static void a_dump_that_leaves_the_os_cache_as_it_goes_is_whole(void **state) {
+    (void)state;
+    file_write_rows("in", 800000);
+    assert_int_equal(run("load", "db", "in").status, 0);
+    assert_prints(shell("ogive dump db > out && LC_ALL=C sort in | cmp - out"), "");
+}
+
 static void progress_shows_on_a_terminal_and_is_erased(void **state) {
     (void)state;
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
@@ -68,6 +75,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_closed_pipe_ends_a_command_quietly),
         scratch_test(output_that_cannot_be_written_is_an_error),
+        scratch_test(a_dump_that_leaves_the_os_cache_as_it_goes_is_whole),
         scratch_test(progress_shows_on_a_terminal_and_is_erased),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,7 +42,7 @@ static cli_status run(const arguments *args) {
     CLI_TRY(format_find(args->options[OPTION_FORMAT], &format));
     if (!format.write)
         return cli_fail(CLI_USAGE, "dump writes tsv, mdb or ldb; %s holds no values", format.name);
-    return store_run(args, STORE_READ, dump, &format);
+    return store_run(args, STORE_READ_ONCE, dump, &format);
 }
 
 const command dump_command = {

@@ -8,7 +8,7 @@ static cli_status scan(const store *opened, range wanted) {
 }
 
 static cli_status run(const arguments *args) {
-    return range_options_run(args, STORE_READ, scan);
+    return range_options_run(args, STORE_READ_ONCE, scan);
 }
 
 const command scan_command = {
