@@ -146,15 +146,23 @@ static og_status set_out(og_cursor *cursor, og_direction direction) {
     return start_leg(cursor, direction == OG_FORWARD ? OG_FIRST_ROW : OG_LAST_ROW);
 }
 
+static __attribute__((noinline)) og_status step(og_cursor *cursor) {
+    const og_status status = og_merger_step(&cursor->merger);
+    const og_source *top = cursor->merger.top;
+    return OG_LIKELY(status == OG_OK && top && og_row_is_live(&top->row)) ? OG_OK
+                                                                          : arrive(cursor, status);
+}
+
+/* Its only calls are its last act, so that the usual move needs no stack frame. */
 static inline og_status move(og_cursor *cursor, og_direction direction) {
     if (OG_UNLIKELY(!cursor || cursor->state != ON_ROW || cursor->leg.direction != direction ||
                     has_stale_sources(cursor) || cursor->space->db->lock.is_inherited))
         return set_out(cursor, direction);
     cursor->has_large_value = false;
-    const og_status status = og_merger_step(&cursor->merger);
-    const og_source *top = cursor->merger.top;
-    return OG_LIKELY(status == OG_OK && top && og_row_is_live(&top->row)) ? OG_OK
-                                                                          : arrive(cursor, status);
+    og_source *top = cursor->merger.top;
+    if (!cursor->merger.is_plain || !og_source_take_ready(top))
+        return step(cursor);
+    return OG_LIKELY(og_row_is_live(&top->row)) ? OG_OK : arrive(cursor, OG_OK);
 }
 
 og_status og_cursor_next(og_cursor *cursor) {
@@ -181,7 +189,8 @@ og_status og_cursor_last(og_cursor *cursor) {
     return start_leg(cursor, OG_LAST_ROW);
 }
 
-static og_status read_large_value(og_cursor *cursor, const og_row *row, og_slice *value) {
+static __attribute__((noinline)) og_status read_large_value(og_cursor *cursor, const og_row *row,
+                                                            og_slice *value) {
     *value = og_buffer_slice(&cursor->large_value);
     if (!cursor->has_large_value)
         OG_TRY(og_row_value(row, &cursor->large_value, value));
@@ -189,11 +198,14 @@ static og_status read_large_value(og_cursor *cursor, const og_row *row, og_slice
     return OG_OK;
 }
 
+static __attribute__((noinline)) og_status explain_no_row(const og_cursor *cursor) {
+    OG_TRY(check(cursor));
+    return OG_NOT_FOUND;
+}
+
 og_status og_cursor_row(og_cursor *cursor, og_slice *key, og_slice *value) {
-    if (OG_UNLIKELY(!cursor || cursor->state != ON_ROW || cursor->space->db->lock.is_inherited)) {
-        OG_TRY(check(cursor));
-        return OG_NOT_FOUND;
-    }
+    if (OG_UNLIKELY(!cursor || cursor->state != ON_ROW || cursor->space->db->lock.is_inherited))
+        return explain_no_row(cursor);
     const og_row *row = &cursor->merger.top->row;
     /* Field by field, as they were stored: one wide load could not be served from those stores. */
     if (key)

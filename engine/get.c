@@ -6,10 +6,6 @@
 #include "engine/txn.h"
 #include "pager/epoch.h"
 
-/* So many lookups take turns: enough to hide a cache miss, few enough to stay in the first cache.
- */
-#define GROUP_KEYS 16
-
 #define WASTE_PER_FILE_NS 80
 #define FILES_PER_WASTE_REPORT 4096
 #define MAX_ABSENCE_TREND 16
@@ -120,8 +116,7 @@ og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t
         const size_t batch = og_min(count - done, OG_FETCH_PAGES);
         for (size_t i = 0; i < batch; i++)
             prepare(&lookups[i], space, txn, keys[done + i], &values[done + i]);
-        for (size_t i = 0; i < batch; i += GROUP_KEYS)
-            search_cached(lookups + i, og_min(batch - i, GROUP_KEYS), snapshot, space->id);
+        search_cached(lookups, batch, snapshot, space->id);
         og_lookups_finish(&space->db->rows, lookups, batch);
         for (size_t i = 0; i < batch; i++) {
             const og_status status = statuses[done + i] = conclude(space, &lookups[i]);

@@ -21,6 +21,10 @@ static inline uint64_t og_key_word(og_slice key, size_t offset) {
         return 0;
     if (key.size >= 8)
         return og_load_be64(bytes + key.size - 8) << (8 * (offset + 8 - key.size));
+    if (key.size >= 4) /* two loads that overlap */
+        return ((uint64_t)og_load_be32(bytes) << 32 | (uint64_t)og_load_be32(bytes + key.size - 4)
+                                                          << (64 - 8 * key.size))
+               << 8 * offset;
     uint64_t word = 0;
     for (size_t i = offset; i < key.size; i++)
         word |= (uint64_t)bytes[i] << (56 - 8 * (i - offset));

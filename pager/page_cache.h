@@ -85,11 +85,14 @@ static inline const uint8_t *og_page_cache_guess(const og_page_cache *cache, uin
     return cache->pages + (slot - (slot != 0)) * OG_PAGE_BYTES;
 }
 
+#define OG_PAGE_LINES (OG_PAGE_BYTES / OG_CACHE_LINE_BYTES)
+
 /* Asks at once for all that finding a page and reading its first lines will touch. */
 static inline void og_page_cache_prefetch(const og_page_cache *cache, uint64_t page_id,
                                           size_t lines) {
     const uint8_t *page = og_page_cache_guess(cache, page_id);
     __builtin_prefetch(&cache->frames[(size_t)(page - cache->pages) / OG_PAGE_BYTES].page_id);
+#pragma GCC unroll 8
     for (size_t line = 0; line < lines; line++)
         __builtin_prefetch(page + line * OG_CACHE_LINE_BYTES);
 }

@@ -72,7 +72,19 @@ static inline const uint8_t *take_page(og_lookup *lookup) {
                                         : og_paged_file_find(&lookup->file->pages, lookup->number);
 }
 
-static inline og_lookup_stage descend(og_lookup *lookup) {
+/* How much of its data page a lookup asks for. One that is alone has nothing else to do, and the
+ * whole page comes sooner than the heads and then the row. One that takes turns leaves the others
+ * their share of memory's bandwidth: it asks for what a search of the file's average page reads. */
+static inline size_t lines_to_prefetch(const og_lookup *lookup, bool is_alone) {
+    if (is_alone)
+        return OG_PAGE_LINES;
+    const size_t rows = lookup->file->info.rows / lookup->file->info.data.count;
+    const size_t bytes =
+        OG_DATA_HEADER_BYTES + lookup->key.size + rows * (OG_HEAD_BYTES + OG_START_BYTES);
+    return og_min(bytes / OG_CACHE_LINE_BYTES + 1, OG_PAGE_LINES);
+}
+
+static inline og_lookup_stage descend(og_lookup *lookup, bool is_alone) {
     const og_run_file *file = lookup->file;
     for (bool is_target = false; !is_target;) {
         const uint8_t *page = take_page(lookup);
@@ -83,7 +95,7 @@ static inline og_lookup_stage descend(og_lookup *lookup) {
             return og_lookup_end(lookup, og_fail_index_page(file, lookup->number));
     }
     og_page_cache_prefetch(&file->pages.pager->cache, file->pages.first_page_id + lookup->number,
-                           OG_DATA_SEARCH_LINES);
+                           lines_to_prefetch(lookup, is_alone));
     return OG_STAGE_FIND_PAGE;
 }
 
@@ -130,7 +142,7 @@ static inline og_lookup_stage match_row(og_lookup *lookup) {
         og_data_page_next_candidate(&page, lookup->slot + 1, lookup->key, lookup->hash));
 }
 
-static inline og_lookup_stage step(og_lookup *lookup, og_lookup_stage stage) {
+static inline og_lookup_stage step(og_lookup *lookup, og_lookup_stage stage, bool is_alone) {
     switch (stage) {
     case OG_STAGE_PICK_FILE:
         return pick_file(lookup);
@@ -139,7 +151,7 @@ static inline og_lookup_stage step(og_lookup *lookup, og_lookup_stage stage) {
     case OG_STAGE_PROBE_FILTER:
         return probe_filter(lookup);
     case OG_STAGE_DESCEND:
-        return descend(lookup);
+        return descend(lookup, is_alone);
     case OG_STAGE_FIND_PAGE:
         return find_page(lookup);
     case OG_STAGE_SEARCH_PAGE:
@@ -155,7 +167,7 @@ static inline og_lookup_stage step(og_lookup *lookup, og_lookup_stage stage) {
 __attribute__((flatten)) void og_lookup_advance(og_lookup *lookup) {
     og_lookup_stage stage = lookup->stage;
     while (stage < OG_STAGE_NEED_INDEX)
-        stage = step(lookup, stage);
+        stage = step(lookup, stage, true);
     lookup->stage = stage;
 }
 
@@ -163,7 +175,7 @@ __attribute__((flatten)) void og_lookups_advance(og_lookup *lookups, size_t coun
     for (bool any = true; any;) {
         any = false;
         for (og_lookup *lookup = lookups; lookup < lookups + count; lookup++) {
-            lookup->stage = step(lookup, lookup->stage);
+            lookup->stage = step(lookup, lookup->stage, false);
             any |= og_lookup_can_go_on(lookup);
         }
     }

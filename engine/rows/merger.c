@@ -167,7 +167,7 @@ static og_status step_older_twins(og_merger *merger, uint32_t winner) {
     for (uint32_t i = winner + 1; i < merger->count && merger->matches[1].tied; i++) {
         og_source *source = merger->layers[i].source;
         if (source->has_row && og_key_equal(source->row.key, key)) {
-            OG_TRY(source->ops->step(source, merger->direction));
+            OG_TRY(og_source_step(source, merger->direction));
             replay(merger, i);
             merger->hidden_rows++;
         }
@@ -181,7 +181,7 @@ og_status og_merger_step_among_many(og_merger *merger) {
     merger->top = NULL;
     if (merger->matches[1].tied)
         OG_TRY(step_older_twins(merger, winner));
-    OG_TRY(source->ops->step(source, merger->direction));
+    OG_TRY(og_source_step(source, merger->direction));
     replay(merger, winner);
     return settle(merger);
 }

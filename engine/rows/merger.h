@@ -34,7 +34,7 @@ static inline og_status og_merger_step(og_merger *merger) {
     if (!merger->is_plain)
         return og_merger_step_among_many(merger);
     og_source *source = merger->top;
-    const og_status status = source->ops->step(source, merger->direction);
+    const og_status status = og_source_step(source, merger->direction);
     if (OG_UNLIKELY(!source->has_row))
         merger->top = NULL;
     return status;

@@ -30,7 +30,7 @@ typedef struct og_source og_source;
 /* A move that finds no row succeeds, and clears `has_row`. */
 typedef struct og_source_ops {
     og_status (*seek)(og_source *source, og_target target);
-    /* Only from a row, in the direction of the last seek. */
+    /* For og_source_step(), when no row is ready. */
     og_status (*step)(og_source *source, og_direction direction);
     /* An erasure that covers `key` or, failing that, the nearest in the direction; else
      * OG_NOT_FOUND. Valid until the next such call. */
@@ -44,6 +44,25 @@ struct og_source {
     og_row row; /* valid until the next move */
     bool has_row;
     bool has_erasures;
+    /* The rows that follow, where a source makes several ready at a time. All but their keys,
+     * values and kinds is as in `row`. */
+    const og_row *ready, *ready_end;
 };
+
+/* Steps to the next row if that is ready. */
+static inline bool og_source_take_ready(og_source *source) {
+    if (source->ready == source->ready_end)
+        return false;
+    const og_row *next = source->ready++;
+    source->row.key = next->key;
+    source->row.value = next->value;
+    source->row.kind = next->kind;
+    return true;
+}
+
+/* Only from a row, in the direction of the last seek. */
+static inline og_status og_source_step(og_source *source, og_direction direction) {
+    return og_source_take_ready(source) ? OG_OK : source->ops->step(source, direction);
+}
 
 #endif

@@ -13,6 +13,10 @@
 
 #include "engine/rows/row.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define OG_DATA_HEADER_BYTES 4
 #define OG_HEAD_BYTES 4
 #define OG_START_BYTES 2
@@ -21,9 +25,6 @@ _Static_assert(OG_PAGE_BYTES == 1 << OG_START_BITS, "a start holds any offset in
 
 /* Among more tied heads than this, bisecting reads fewer rows than following hints. */
 #define OG_MAX_HINTED_ROWS 64
-
-/* The cache lines at the top of a typical page that a search reads. */
-#define OG_DATA_SEARCH_LINES 4
 
 extern const og_page_type og_data_page_type;
 
@@ -85,8 +86,9 @@ static inline og_stored_row og_data_page_row(const og_data_page *page, size_t sl
     return row;
 }
 
-/* Fills `row`, writing the suffix into `key`, which holds the page's prefix already. */
-static inline void og_data_page_read(const og_data_page *page, size_t slot, og_key_copy *key,
+/* Fills `row`, rebuilding its key at `key`, which has room for 16 bytes more, as in
+ * an og_key_copy. */
+static inline void og_data_page_read(const og_data_page *page, size_t slot, uint8_t *key,
                                      og_row *row) {
     const og_stored_row stored = og_data_page_row(page, slot);
     const size_t prefix_bytes = page->prefix.size, key_bytes = prefix_bytes + stored.suffix_bytes;
@@ -95,14 +97,21 @@ static inline void og_data_page_read(const og_data_page *page, size_t slot, og_k
         /* In one store, since a load that spans several must wait for them to reach the cache. */
         const uint64_t suffix = (uint64_t)head << 32 | og_load_be32(stored.tail.data);
         const uint64_t prefix = og_load_be64(page->prefix.data) & ~(UINT64_MAX >> 8 * prefix_bytes);
-        og_store_be64(key->bytes, prefix | suffix >> 8 * prefix_bytes);
+        og_store_be64(key, prefix | suffix >> 8 * prefix_bytes);
     } else {
-        uint8_t *suffix = key->bytes + prefix_bytes;
+        for (size_t done = 0; done < prefix_bytes; done += 16)
+            memcpy(key + done, (const uint8_t *)page->prefix.data + done, 16);
+        uint8_t *suffix = key + prefix_bytes;
         og_store_be32(suffix, head);
-        for (size_t done = 0; done < stored.tail.size; done += 8)
-            memcpy(suffix + OG_HEAD_BYTES + done, (const uint8_t *)stored.tail.data + done, 8);
+        /* Only the checksum's eight bytes are sure to follow a tail. */
+        const uint8_t *tail = stored.tail.data;
+        size_t done = 0;
+        for (; done + 8 < stored.tail.size; done += 16)
+            memcpy(suffix + OG_HEAD_BYTES + done, tail + done, 16);
+        done = og_min(done, stored.tail.size);
+        memcpy(suffix + OG_HEAD_BYTES + done, tail + done, 8);
     }
-    row->key = og_slice_of(key->bytes, key_bytes);
+    row->key = og_slice_of(key, key_bytes);
     row->value = stored.value;
     row->kind = stored.kind;
 }
@@ -139,8 +148,32 @@ static inline uint32_t og_data_page_next_candidate(const og_data_page *page, uin
     return page->count;
 }
 
+#ifdef __SSE2__
+/* The first candidate in a page of under 64 rows, from all its heads and hints at once. Whatever
+ * is read past the last row can only match above the bit that stands for none. */
+static inline uint32_t og_data_page_sift(const og_data_page *page, uint32_t head, unsigned hint) {
+    const __m128i heads = _mm_set1_epi32((int)head), hints = _mm_set1_epi16((short)hint);
+    uint64_t matches = UINT64_C(1) << page->count;
+    for (size_t slot = 0; slot < page->count; slot += 8) {
+        const __m128i *at = (const void *)(page->heads + slot * OG_HEAD_BYTES);
+        const __m128i starts =
+            _mm_loadu_si128((const void *)(page->starts + slot * OG_START_BYTES));
+        const __m128i both =
+            _mm_and_si128(_mm_packs_epi32(_mm_cmpeq_epi32(_mm_loadu_si128(at), heads),
+                                          _mm_cmpeq_epi32(_mm_loadu_si128(at + 1), heads)),
+                          _mm_cmpeq_epi16(_mm_srli_epi16(starts, OG_START_BITS), hints));
+        matches |= (uint64_t)_mm_movemask_epi8(_mm_packs_epi16(both, _mm_setzero_si128())) << slot;
+    }
+    return (uint32_t)__builtin_ctzll(matches);
+}
+#endif
+
 static inline uint32_t og_data_page_candidate(const og_data_page *page, og_slice key,
                                               uint64_t hash) {
+#ifdef __SSE2__
+    if (page->count < 64)
+        return og_data_page_sift(page, og_head_of(key, page->prefix.size), og_hint_of(hash));
+#endif
     const uint32_t first = og_data_page_heads_below(page, og_head_of(key, page->prefix.size));
     return og_data_page_next_candidate(page, first, key, hash);
 }
@@ -157,12 +190,17 @@ static inline bool og_data_page_bytes_match(og_slice stored, og_slice key, size_
     return difference == 0;
 }
 
-/* Whether a candidate's key is `key`. */
+/* Whether a candidate's key is `key`. Over more than a few words, memcmp() mispredicts less. */
 static inline bool og_data_page_holds(const og_data_page *page, const og_stored_row *row,
                                       og_slice key) {
-    return key.size == page->prefix.size + row->suffix_bytes &&
-           og_data_page_bytes_match(page->prefix, key, 0) &&
-           og_data_page_bytes_match(row->tail, key, key.size - row->tail.size);
+    if (key.size != page->prefix.size + row->suffix_bytes)
+        return false;
+    const size_t tail_offset = key.size - row->tail.size;
+    if (key.size <= 16)
+        return og_data_page_bytes_match(page->prefix, key, 0) &&
+               og_data_page_bytes_match(row->tail, key, tail_offset);
+    return memcmp((const uint8_t *)key.data + tail_offset, row->tail.data, row->tail.size) == 0 &&
+           memcmp(key.data, page->prefix.data, page->prefix.size) == 0;
 }
 
 #endif

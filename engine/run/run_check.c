@@ -42,7 +42,8 @@ static og_status check_header(checker *check, uint32_t number, const uint8_t *pa
     return OG_OK;
 }
 
-static og_status check_guides_find(og_run_file *file, og_slice key, uint32_t number) {
+static og_status check_guides_find(og_run_file *file, og_slice key, uint64_t hash,
+                                   uint32_t number) {
     const og_run_file_info *info = &file->info;
     uint32_t found = 0;
     OG_TRY(og_run_file_search(file, info->index, info->data, key, &found));
@@ -52,7 +53,7 @@ static og_status check_guides_find(og_run_file *file, og_slice key, uint32_t num
     const uint8_t *filter = NULL;
     OG_TRY(og_run_file_search(file, info->directory, info->filter, key, &found));
     OG_TRY(og_paged_file_pin(&file->pages, &og_filter_page_type, found, &filter));
-    const bool passes = og_filter_page_may_contain(filter, key, og_key_hash(key));
+    const bool passes = og_filter_page_may_contain(filter, key, hash);
     og_page_cache_unpin(&file->pages.pager->cache, filter);
     return passes ? OG_OK : og_fail_page(&file->pages, number, "has a key that the filter denies");
 }
@@ -60,18 +61,18 @@ static og_status check_guides_find(og_run_file *file, og_slice key, uint32_t num
 static og_status check_rows(checker *check, uint32_t number, const uint8_t *bytes) {
     og_run_file *file = check->file;
     const og_data_page page = og_data_page_of(bytes);
-    og_key_copy_set(&check->key, page.prefix);
     for (uint32_t slot = 0; slot < page.count; slot++) {
         og_row row;
-        og_data_page_read(&page, slot, &check->key, &row);
+        og_data_page_read(&page, slot, check->key.bytes, &row);
         const bool in_order = check->rows == 0
                                   ? og_key_equal(row.key, file->info.first_key)
                                   : og_key_compare(og_key_copy_get(&check->previous), row.key) < 0;
-        if (!in_order || og_head_of(row.key, page.prefix.size) != og_data_page_head(&page, slot))
+        if (!in_order)
             return og_fail_page(&file->pages, number, "has keys out of order");
-        if (og_data_page_hint(&page, slot) != og_hint_of(og_key_hash(row.key)))
+        const uint64_t hash = og_key_hash(row.key);
+        if (og_data_page_hint(&page, slot) != og_hint_of(hash))
             return og_fail_page(&file->pages, number, "has a key with the wrong hint");
-        OG_TRY(check_guides_find(file, row.key, number));
+        OG_TRY(check_guides_find(file, row.key, hash, number));
         if (row.kind == OG_ROW_LARGE) {
             if (og_load_u64(row.value.data) != check->value_bytes)
                 return og_fail_page(&file->pages, number, "has a large value out of place");

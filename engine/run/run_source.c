@@ -8,6 +8,7 @@
 #define AHEAD_GROWTH 4
 #define MAX_AHEAD_AT_SEEK 16
 #define AHEAD_BUDGET_SHARE 128
+#define READY_ROWS 32
 
 typedef struct erasure_reader {
     og_run *run;
@@ -18,7 +19,8 @@ typedef struct erasure_reader {
 typedef struct run_source {
     og_source base;
     og_data_page page; /* pinned, or in the stream buffer; `bytes` is NULL if there is none */
-    uint32_t slot, page_number, file_position;
+    uint32_t slot;     /* of the last row that was read */
+    uint32_t page_number, file_position;
     const uint8_t *next_page; /* a guess, for prefetching */
     const og_run *run;
     og_pager *pager;
@@ -28,7 +30,8 @@ typedef struct run_source {
     og_region stream;
     og_section streamed; /* the pages of `file` that the stream buffer holds */
     erasure_reader *erasures;
-    og_key_copy key;
+    og_row ready[READY_ROWS];
+    og_key_copy keys; /* those of the current and the ready rows, end to end */
 } run_source;
 
 static const og_source_ops run_source_ops;
@@ -38,6 +41,7 @@ static void leave_page(run_source *source) {
         og_page_cache_unpin(&source->pager->cache, source->page.bytes);
     source->page.bytes = NULL;
     source->base.has_row = false;
+    source->base.ready = source->base.ready_end;
 }
 
 /* The pages to read for a miss at `number`. Each miss in a row reads further ahead. */
@@ -98,7 +102,9 @@ static og_status enter_page(run_source *source, uint32_t number, og_direction di
     } else {
         og_page_cache *cache = &source->pager->cache;
         const uint64_t page_id = source->file->pages.first_page_id + number;
-        og_page_cache_prefetch(cache, page_id, OG_DATA_SEARCH_LINES);
+        /* Only a seek's page has not been prefetched already. */
+        if (source->pages_walked == 0)
+            og_page_cache_prefetch(cache, page_id, OG_PAGE_LINES);
         source->next_page = og_page_cache_guess(cache, page_id + (uint64_t)direction);
         bytes = og_page_cache_pin(cache, page_id, source->pages_walked == 0);
         if (!bytes)
@@ -107,7 +113,6 @@ static og_status enter_page(run_source *source, uint32_t number, og_direction di
     source->page = og_data_page_of(bytes);
     source->page_number = number;
     source->pages_walked++;
-    memcpy(source->key.bytes, source->page.prefix.data, source->page.prefix.size);
     return OG_OK;
 }
 
@@ -141,7 +146,7 @@ static og_status land(run_source *source, uint32_t slot, og_direction direction)
         slot = direction == OG_FORWARD ? 0 : source->page.count - 1;
     }
     source->slot = slot;
-    og_data_page_read(&source->page, slot, &source->key, &source->base.row);
+    og_data_page_read(&source->page, slot, source->keys.bytes, &source->base.row);
     source->base.has_row = !source->run->has_floor || direction == OG_FORWARD ||
                            og_key_compare(source->base.row.key, source->run->first_key) >= 0;
     return OG_OK;
@@ -165,19 +170,54 @@ static __attribute__((noinline)) og_status turn_page(run_source *source, og_dire
     return check_order(source, (og_target){og_key_copy_get(&passed), direction, false});
 }
 
+/* Makes no rows ready, so the next step may go either way. */
+static og_status step_once(og_source *base, og_direction direction) {
+    run_source *source = (run_source *)base;
+    const uint32_t slot = source->slot + (uint32_t)direction;
+    return slot < source->page.count ? land(source, slot, direction) : turn_page(source, direction);
+}
+
+static inline void read_row(const og_data_page *page, const uint8_t *next_page, uint32_t slot,
+                            uint8_t *key, og_row *row) {
+    /* Hardware prefetching stops at a page's end, so bring the next page in as this one is read. */
+    const uint8_t *ahead = next_page + og_data_page_start(page, slot);
+    __builtin_prefetch(ahead - OG_CACHE_LINE_BYTES / 2);
+    __builtin_prefetch(ahead + OG_CACHE_LINE_BYTES / 2);
+    og_data_page_read(page, slot, key, row);
+}
+
+/* Rebuilds keys some rows before they are wanted: a long key is written in pieces, and a load that
+ * spans them must wait until they have reached the cache. */
+static __attribute__((noinline)) og_status step_and_read_on(run_source *source, uint32_t slot,
+                                                            og_direction direction) {
+    const og_data_page page = source->page;
+    const uint8_t *next_page = source->next_page;
+    og_row *row = source->ready;
+    for (size_t used_bytes = 0; slot < page.count && row < source->ready + READY_ROWS; row++) {
+        const size_t key_bytes = page.prefix.size + og_data_page_row(&page, slot).suffix_bytes;
+        if (used_bytes + key_bytes > OG_MAX_KEY_BYTES)
+            break;
+        read_row(&page, next_page, slot, source->keys.bytes + used_bytes, row);
+        used_bytes += key_bytes;
+        slot += (uint32_t)direction;
+    }
+    source->slot = slot - (uint32_t)direction;
+    source->base.ready = source->ready;
+    source->base.ready_end = row;
+    (void)og_source_take_ready(&source->base);
+    return OG_OK;
+}
+
 static og_status step(og_source *base, og_direction direction) {
     run_source *source = (run_source *)base;
     const uint32_t slot = source->slot + (uint32_t)direction;
-    if (OG_UNLIKELY(slot >= source->page.count))
-        return turn_page(source, direction);
-    if (OG_UNLIKELY(direction == OG_BACKWARD && source->run->has_floor))
-        return land(source, slot, direction);
-    /* Hardware prefetching stops at a page's end, so bring the next page in as this one is read. */
-    const uint8_t *ahead = source->next_page + og_data_page_start(&source->page, slot);
-    __builtin_prefetch(ahead - OG_CACHE_LINE_BYTES / 2);
-    __builtin_prefetch(ahead + OG_CACHE_LINE_BYTES / 2);
+    if (OG_UNLIKELY(slot >= source->page.count ||
+                    (direction == OG_BACKWARD && source->run->has_floor)))
+        return step_once(base, direction);
+    if (base->row.key.size > sizeof(uint64_t))
+        return step_and_read_on(source, slot, direction);
     source->slot = slot;
-    og_data_page_read(&source->page, slot, &source->key, &base->row);
+    read_row(&source->page, source->next_page, slot, source->keys.bytes, &base->row);
     return OG_OK;
 }
 
@@ -239,12 +279,12 @@ static og_status find_erasure(og_source *base, og_slice key, og_direction direct
         if (direction == OG_FORWARD)
             OG_TRY(seek(edges, (og_target){key, OG_FORWARD, false}));
         else if (edges->has_row)
-            OG_TRY(step(edges, OG_BACKWARD));
+            OG_TRY(step_once(edges, OG_BACKWARD));
     }
     if (!edges->has_row)
         return OG_NOT_FOUND;
     erasure->from = og_key_copy_set(&reader->from, edges->row.key);
-    OG_TRY(step(edges, OG_FORWARD));
+    OG_TRY(step_once(edges, OG_FORWARD));
     erasure->to = og_key_copy_set(&reader->to, edges->has_row ? edges->row.key : OG_END);
     /* A walk relies on this to make progress. */
     if (direction == OG_FORWARD ? og_bound_compare(erasure->to, key) <= 0
@@ -275,7 +315,7 @@ og_status og_run_source_open(const og_run *run, size_t stream_bytes, og_source *
     run_source *made = malloc(sizeof *made);
     if (!made)
         return og_fail_memory();
-    memset(made, 0, offsetof(run_source, key));
+    memset(made, 0, offsetof(run_source, ready));
     made->base.ops = &run_source_ops;
     made->base.has_erasures = run->erasures != NULL;
     made->run = run;

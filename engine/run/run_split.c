@@ -35,8 +35,7 @@ static og_status key_at(const og_run *run, og_slice from, double share, og_run_f
                            (*file)->info.data.first + (uint32_t)page, &bytes));
     const og_data_page data = og_data_page_of(bytes);
     og_row row;
-    og_key_copy_set(key, data.prefix);
-    og_data_page_read(&data, 0, key, &row);
+    og_data_page_read(&data, 0, key->bytes, &row);
     key->size = row.key.size;
     og_page_cache_unpin(&(*file)->pages.pager->cache, bytes);
     return OG_OK;

@@ -42,11 +42,10 @@ static og_status read_page(og_readable_rows *rows, const uint8_t **page) {
 static bool is_in_order(og_readable_rows *rows, const og_data_page *page) {
     const og_run_file_info *info = &rows->file->info;
     og_row row;
-    og_key_copy_set(&rows->key, page->prefix);
-    og_data_page_read(page, page->count - 1, &rows->key, &row);
+    og_data_page_read(page, page->count - 1, rows->key.bytes, &row);
     if (og_key_compare(row.key, info->last_key) > 0)
         return false;
-    og_data_page_read(page, 0, &rows->key, &row);
+    og_data_page_read(page, 0, rows->key.bytes, &row);
     return rows->gap_begins_file ? og_key_compare(row.key, info->first_key) >= 0
                                  : og_key_compare(row.key, og_key_copy_get(&rows->before)) > 0;
 }
@@ -115,6 +114,6 @@ og_status og_readable_rows_step(og_readable_rows *rows) {
         OG_TRY(turn_page(rows));
     rows->has_row = rows->page.count > 0;
     if (rows->has_row)
-        og_data_page_read(&rows->page, rows->slot, &rows->key, &rows->row);
+        og_data_page_read(&rows->page, rows->slot, rows->key.bytes, &rows->row);
     return OG_OK;
 }

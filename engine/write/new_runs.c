@@ -32,8 +32,7 @@ static og_status weigh_page(og_db *db, const og_tree *tree, og_run_file *file, u
     const og_data_page page = og_data_page_of(pinned);
     og_key_copy key;
     og_row row;
-    og_key_copy_set(&key, page.prefix);
-    og_data_page_read(&page, (file->info.id + number) % page.count, &key, &row);
+    og_data_page_read(&page, (file->info.id + number) % page.count, key.bytes, &row);
     og_page_cache_unpin(&db->pager.cache, pinned);
 
     og_lookup lookup;

@@ -58,10 +58,16 @@ void fuzz_prepare(test_random *random) {
 
 static og_row row_at(const og_data_page *page, uint32_t slot, og_key_copy *key) {
     og_row row = {0};
-    og_key_copy_set(key, page->prefix);
-    og_data_page_read(page, slot, key, &row);
+    og_data_page_read(page, slot, key->bytes, &row);
     require(row.key.size <= OG_MAX_KEY_BYTES);
     return row;
+}
+
+static void candidates_agree_with_the_portable_search(const og_data_page *page, og_slice key) {
+    const uint32_t first = og_data_page_heads_below(page, og_head_of(key, page->prefix.size));
+    for (uint64_t hint = 0; hint < 16; hint++)
+        require(og_data_page_candidate(page, key, hint << 60) ==
+                og_data_page_next_candidate(page, first, key, hint << 60));
 }
 
 static void find_row(const og_data_page *page, uint32_t slot, og_slice key) {
@@ -76,6 +82,8 @@ static void find_row(const og_data_page *page, uint32_t slot, og_slice key) {
     require(candidate == slot);
     const og_slice shorter = og_slice_of(key.data, key.size / 2);
     require(og_data_page_search(page, shorter, &equal) <= slot);
+    candidates_agree_with_the_portable_search(page, key);
+    candidates_agree_with_the_portable_search(page, shorter);
 }
 
 static void compare_rebuilt(const og_data_page *page) {
