@@ -1,10 +1,12 @@
 ogive_layer(ogive_engine
   background/filter_loader.c
   background/flush.c
+  background/kept_log.c
   background/merge.c
   background/merge_policy.c
   background/merge_room.c
   background/upkeep.c
+  background/value_sweep.c
   attach.c
   backup.c
   bulk.c
@@ -27,6 +29,7 @@ ogive_layer(ogive_engine
   open.c
   options.c
   read/find.c
+  read/large_values.c
   read/lookup.c
   read/row_cache.c
   recovery.c
@@ -44,6 +47,8 @@ ogive_layer(ogive_engine
   run/run_split.c
   run/run_writer.c
   run/value_file.c
+  run/value_set.c
+  run/value_writer.c
   salvage/inventory.c
   salvage/log_rescue.c
   salvage/losses.c

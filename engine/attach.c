@@ -121,6 +121,7 @@ og_status og_attach(og_db *db, const char *const *dirs, size_t count, og_copy_mo
     og_version *arrived = NULL;
     OG_TRY(og_version_new(NULL, &arrived));
     const og_status status = attach(&work, db, dirs, count, arrived);
+    og_value_set_free(&work.values);
     og_version_unref(arrived);
     return status;
 }

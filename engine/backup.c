@@ -16,9 +16,7 @@ static og_status copy_layer(og_run_copier *work, og_snapshot snapshot, const og_
     OG_TRY(og_memtable_write_run(snapshot.view->memtables[position],
                                  og_snapshot_mark_of(snapshot, position), tree->space.id, &writer,
                                  run));
-    for (uint32_t i = 0; *run && i < (*run)->file_count; i++)
-        OG_TRY(og_run_copier_verify(work, (*run)->files[i]));
-    return OG_OK;
+    return *run ? og_run_copier_verify(work, *run) : OG_OK;
 }
 
 static og_status copy_snapshot(og_run_copier *work, og_snapshot snapshot, og_version *copy) {
@@ -49,6 +47,7 @@ static og_status fill(void *context, og_workshop *workshop, og_version *copy) {
     work->copier.to = workshop;
     const og_snapshot snapshot = og_snapshot_take(&work->db->view);
     const og_status status = copy_snapshot(&work->copier, snapshot, copy);
+    og_value_set_free(&work->copier.values);
     og_view_unref(snapshot.view);
     return status;
 }

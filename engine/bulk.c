@@ -108,7 +108,7 @@ static og_status write_space(og_bulk *bulk, uint32_t position) {
     if (!run)
         return OG_OK;
     replace_newest(space, 0, run);
-    space->loaded_bytes += run->bytes;
+    space->loaded_bytes += og_run_whole_bytes(run);
     /* Like the carries of a counter: a full set of runs of one size becomes one of the next. */
     for (uint64_t count = ++space->run_count; count % fan_in(bulk) == 0; count /= fan_in(bulk))
         OG_TRY(merge_newest(bulk, space, fan_in(bulk)));
@@ -137,7 +137,7 @@ static og_status apply_pending(og_bulk *bulk) {
             og_max(og_bulk_share_bytes(bulk->db), og_memtable_need_bytes(&batch->totals)),
             expected_keys, &bulk->memtable));
     OG_TRY(og_memtable_prepare(bulk->memtable, &batch->totals));
-    og_memtable_apply(bulk->memtable, og_batch_writes(batch));
+    og_memtable_apply(bulk->memtable, og_batch_writes(batch), 0);
     /* A spilled value's file goes with the pending writes, so its row must be in a run by then. */
     if (bulk->pending.spills)
         OG_TRY(write_memtable(bulk));

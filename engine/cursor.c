@@ -3,7 +3,7 @@
 #include "engine/background/upkeep.h"
 #include "engine/memory_shares.h"
 #include "engine/memtable/memtable_source.h"
-#include "engine/run/value_file.h"
+#include "engine/read/large_values.h"
 #include "engine/txn.h"
 
 #include <stdlib.h>
@@ -33,7 +33,7 @@ struct og_cursor {
     og_txn *txn;
     og_txn_guest guest;
     og_snapshot snapshot;
-    og_buffer large_value;
+    og_loan large_value;
     og_target leg; /* its key lies in `anchor` */
     og_key_copy anchor;
 };
@@ -191,9 +191,9 @@ og_status og_cursor_last(og_cursor *cursor) {
 
 static __attribute__((noinline)) og_status read_large_value(og_cursor *cursor, const og_row *row,
                                                             og_slice *value) {
-    *value = og_buffer_slice(&cursor->large_value);
     if (!cursor->has_large_value)
-        OG_TRY(og_row_value(row, &cursor->large_value, value));
+        OG_TRY(og_large_value_borrow(&cursor->space->db->caches.values, row, &cursor->large_value));
+    *value = cursor->large_value.value;
     cursor->has_large_value = true;
     return OG_OK;
 }
@@ -294,7 +294,8 @@ void og_cursor_close(og_cursor *cursor) {
         leave_txn(&cursor->guest);
     drop_sources(cursor);
     og_view_unref(cursor->snapshot.view);
-    og_buffer_free(&cursor->large_value);
+    og_loan_return(&db->caches.values, &cursor->large_value);
+    og_buffer_free(&cursor->large_value.storage);
     free(cursor);
     atomic_fetch_sub(&db->open_count, 1);
 }

@@ -59,8 +59,8 @@ struct og_db {
 
     og_pager pager;
     og_workshop workshop;
-    og_row_cache rows;
-    _Atomic size_t open_count; /* of transactions, cursors and bulk loads */
+    og_caches caches;
+    _Atomic size_t open_count; /* of transactions, cursors, loans and bulk loads */
     _Atomic size_t txn_bytes;  /* of all uncommitted writes */
     _Atomic size_t read_set_bytes;
     _Atomic(og_txn *) spare_txn;

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #define MAGIC_BYTES 8
+#define ID_AT 16
+_Static_assert(ID_AT + 8 == OG_HEADER_BYTES, "the id ends a header");
 
 static const char *const extensions[] = {[OG_KIND_LOG] = "wal",
                                          [OG_KIND_RUN] = "run",
@@ -63,6 +65,22 @@ og_status og_format_version_check(const og_folder *folder, const uint8_t *signat
 
 og_status og_blame_if_missing(const og_folder *folder, const char *name, og_status status) {
     return status == OG_NOT_FOUND ? og_fail_damage(folder, name, "the file is missing") : status;
+}
+
+void og_header_write(uint8_t *to, og_file_kind kind, uint64_t id) {
+    memset(to, 0, OG_HEADER_BYTES);
+    og_signature_write(to, kind);
+    og_store_u64(to + ID_AT, id);
+}
+
+bool og_header_is(const uint8_t *from, og_file_kind kind, uint64_t id) {
+    uint8_t expected[OG_HEADER_BYTES];
+    og_header_write(expected, kind, id);
+    return memcmp(from, expected, sizeof expected) == 0;
+}
+
+uint64_t og_header_id(const uint8_t *from) {
+    return og_load_u64(from + ID_AT);
 }
 
 og_status og_random_id(uint64_t *id) {

@@ -45,6 +45,13 @@ og_status og_format_version_check(const og_folder *folder, const uint8_t *signat
 /* Passes on the status of opening a file that the store must have: OG_NOT_FOUND is then damage. */
 og_status og_blame_if_missing(const og_folder *folder, const char *name, og_status status);
 
+/* Logs and value files begin with | signature | 0: u32 | id: u64 |. */
+#define OG_HEADER_BYTES 24
+
+void og_header_write(uint8_t *to, og_file_kind kind, uint64_t id);
+bool og_header_is(const uint8_t *from, og_file_kind kind, uint64_t id);
+uint64_t og_header_id(const uint8_t *from);
+
 /* A number that no other file is likely to have, here or on any other machine. */
 og_status og_random_id(uint64_t *id);
 

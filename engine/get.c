@@ -1,8 +1,9 @@
-/* og_get() and og_get_many(). While its pages are cached, a get takes no lock, allocates nothing
+/* Gets and loans. While its pages are cached, a get takes no lock, allocates nothing
  * and writes to no memory that another thread reads. */
 #include "engine/background/upkeep.h"
 #include "engine/memory_shares.h"
 #include "engine/read/find.h"
+#include "engine/read/large_values.h"
 #include "engine/txn.h"
 #include "pager/epoch.h"
 
@@ -48,11 +49,10 @@ static og_status ask_txn(og_txn *txn, uint32_t space_id, og_lookup *lookup) {
     return OG_OK;
 }
 
-og_status og_get(og_space *space, og_txn *txn, og_slice key, og_buffer *value) {
-    OG_TRY(og_access_check(space, txn));
+/* With a loan, `value` is its storage. */
+static inline __attribute__((always_inline)) og_status
+get(og_space *space, og_txn *txn, og_slice key, og_buffer *value, og_loan *loan) {
     OG_TRY(og_key_check(key));
-    if (OG_UNLIKELY(!value))
-        return og_fail(OG_INVALID, "og_get() needs a buffer for the value");
     og_db *db = space->db;
     og_lookup lookup;
     og_lookup_init(&lookup, key, value, expects_absence());
@@ -70,10 +70,18 @@ og_status og_get(og_space *space, og_txn *txn, og_slice key, og_buffer *value) {
     og_epoch_leave(reader);
 
     if (OG_UNLIKELY(version != NULL)) {
-        og_lookups_finish(&db->rows, &lookup, 1);
+        og_lookups_finish(&db->caches.rows, &lookup, 1);
+        og_lookups_read_values(&db->caches.values, &lookup, 1, loan);
         og_version_unref(version);
     }
     return conclude(space, &lookup);
+}
+
+og_status og_get(og_space *space, og_txn *txn, og_slice key, og_buffer *value) {
+    OG_TRY(og_access_check(space, txn));
+    if (OG_UNLIKELY(!value))
+        return og_fail(OG_INVALID, "og_get() needs a buffer for the value");
+    return get(space, txn, key, value, NULL);
 }
 
 static void prepare(og_lookup *lookup, og_space *space, og_txn *txn, og_slice key,
@@ -99,10 +107,11 @@ static void search_cached(og_lookup *lookups, size_t count, og_snapshot snapshot
     og_epoch_leave(reader);
 }
 
-og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t count,
-                      og_buffer *values, og_status *statuses) {
-    if (count > 0 && (!keys || !values || !statuses))
-        return og_fail(OG_INVALID, "og_get_many() needs arrays of keys, values and statuses");
+/* One of `values` and `loans` is NULL. */
+static og_status get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t count,
+                          og_buffer *values, og_loan *loans, og_status *statuses) {
+    if (count > 0 && (!keys || (!values && !loans) || !statuses))
+        return og_fail(OG_INVALID, "a batch needs arrays of keys, values and statuses");
     og_status result = og_access_check(space, txn);
     if (result != OG_OK) {
         for (size_t i = 0; i < count; i++)
@@ -115,9 +124,12 @@ og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t
         og_lookup lookups[OG_FETCH_PAGES];
         const size_t batch = og_min(count - done, OG_FETCH_PAGES);
         for (size_t i = 0; i < batch; i++)
-            prepare(&lookups[i], space, txn, keys[done + i], &values[done + i]);
+            prepare(&lookups[i], space, txn, keys[done + i],
+                    loans ? &loans[done + i].storage : &values[done + i]);
         search_cached(lookups, batch, snapshot, space->id);
-        og_lookups_finish(&space->db->rows, lookups, batch);
+        og_lookups_finish(&space->db->caches.rows, lookups, batch);
+        og_lookups_read_values(&space->db->caches.values, lookups, batch,
+                               loans ? loans + done : NULL);
         for (size_t i = 0; i < batch; i++) {
             const og_status status = statuses[done + i] = conclude(space, &lookups[i]);
             result = status == OG_OK || status == OG_NOT_FOUND ? result : status;
@@ -126,4 +138,64 @@ og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t
     if (!txn)
         og_view_unref(snapshot.view);
     return result;
+}
+
+og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t count,
+                      og_buffer *values, og_status *statuses) {
+    return get_many(space, txn, keys, count, values, NULL, statuses);
+}
+
+/* ---- Loans ---- */
+
+static void leave_store(og_loan *loan) {
+    og_db *db = loan->db;
+    if (db && !db->lock.is_inherited) {
+        og_loan_return(&db->caches.values, loan);
+        atomic_fetch_sub(&db->open_count, 1);
+    }
+    *loan = (og_loan){.storage = loan->storage};
+}
+
+static void renew(og_loan *loan, og_db *db) {
+    if (loan->db != db) {
+        leave_store(loan);
+        loan->db = db;
+        atomic_fetch_add(&db->open_count, 1);
+    }
+    og_loan_return(&db->caches.values, loan);
+}
+
+/* A value that is not large, or is still in a memtable, was copied. */
+static void settle(og_loan *loan, og_status status) {
+    if (status != OG_OK)
+        loan->value = og_slice_of(NULL, 0);
+    else if (!loan->value.data)
+        loan->value = og_buffer_slice(&loan->storage);
+}
+
+og_status og_borrow(og_space *space, og_txn *txn, og_slice key, og_loan *loan) {
+    OG_TRY(og_access_check(space, txn));
+    if (OG_UNLIKELY(!loan))
+        return og_fail(OG_INVALID, "og_borrow() needs a loan to fill");
+    renew(loan, space->db);
+    const og_status status = get(space, txn, key, &loan->storage, loan);
+    settle(loan, status);
+    return status;
+}
+
+og_status og_borrow_many(og_space *space, og_txn *txn, const og_slice *keys, size_t count,
+                         og_loan *loans, og_status *statuses) {
+    for (size_t i = 0; loans && i < count && og_access_check(space, txn) == OG_OK; i++)
+        renew(&loans[i], space->db);
+    const og_status status = get_many(space, txn, keys, count, NULL, loans, statuses);
+    for (size_t i = 0; keys && loans && statuses && i < count; i++)
+        settle(&loans[i], statuses[i]);
+    return status;
+}
+
+void og_loan_end(og_loan *loan) {
+    if (!loan)
+        return;
+    leave_store(loan);
+    og_buffer_free(&loan->storage);
 }

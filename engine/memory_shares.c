@@ -24,8 +24,8 @@ bool og_reclaim_memory(void *context) {
     og_page_cache *pages = &db->pager.cache;
     const size_t floor = cache_floor_bytes(db);
     return og_page_cache_shrink(pages, floor + og_page_cache_guide_bytes(pages)) ||
-           og_row_cache_shrink(&db->rows) || og_page_cache_shrink(pages, floor) ||
-           og_budget_drop_mapping(&db->pager.budget, 0);
+           og_row_cache_shrink(&db->caches.values) || og_row_cache_shrink(&db->caches.rows) ||
+           og_page_cache_shrink(pages, floor) || og_budget_drop_mapping(&db->pager.budget, 0);
 }
 
 void og_old_view_admit(og_db *db, const og_view *view) {
@@ -44,7 +44,7 @@ static size_t subtract(size_t from, size_t amount) {
 /* What is free or held by caches. */
 static size_t cache_room_bytes(og_db *db) {
     return subtract(limit_of(db) + atomic_load(&db->pager.cache.held_bytes) +
-                        atomic_load(&db->rows.held_bytes),
+                        og_caches_bytes(&db->caches),
                     atomic_load(&db->pager.budget.used_bytes));
 }
 

@@ -48,7 +48,8 @@ static void init_db(og_db *db) {
     db->pager.budget.reclaim = og_reclaim_memory;
     db->pager.budget.reclaim_context = db;
     atomic_store(&db->pager.folder.direct_io, db->options.direct_io);
-    og_row_cache_init(&db->rows, &db->pager);
+    og_row_cache_init(&db->caches.rows, &db->pager, false);
+    og_row_cache_init(&db->caches.values, &db->pager, true);
     db->queue = (og_commit_queue){.mutex = PTHREAD_MUTEX_INITIALIZER,
                                   .progressed = PTHREAD_COND_INITIALIZER};
     db->reserve.mutex = db->write_mutex = db->collect_mutex = db->install_mutex = db->log_mutex =
@@ -73,7 +74,8 @@ static void free_db(og_db *db) {
     og_log_close(&db->previous_log);
     og_log_close(&db->spare_log);
     og_spaces_free(db);
-    og_row_cache_destroy(&db->rows);
+    og_row_cache_destroy(&db->caches.rows);
+    og_row_cache_destroy(&db->caches.values);
     og_store_lock_close(&db->lock);
     og_pager_close(&db->pager);
     free(db);
@@ -245,9 +247,10 @@ og_status og_close(og_db *db) {
         return OG_OK;
     const size_t open_count = atomic_load(&db->open_count);
     if (open_count > 0)
-        return og_fail(OG_BUSY,
-                       "%s: %zu cursors, transactions or bulk loads are still open; end them first",
-                       db->pager.folder.path, open_count);
+        return og_fail(
+            OG_BUSY,
+            "%s: %zu cursors, transactions, loans or bulk loads are still open; end them first",
+            db->pager.folder.path, open_count);
     og_worker_stop(&db->keeper);
     og_failure result;
     og_failure_keep(&result, db->options.read_only ? OG_OK : as_writer(db, finish_writing));

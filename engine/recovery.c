@@ -55,7 +55,7 @@ static og_status apply_record(void *context, og_slice writes, const og_write_tot
     if (work->needs_memtable || !og_memtable_has_room(work->view->memtables[0], totals))
         OG_TRY(push_memtable(work, totals));
     OG_TRY(og_memtable_prepare(work->view->memtables[0], totals));
-    og_memtable_apply(work->view->memtables[0], writes);
+    og_memtable_apply(work->view->memtables[0], writes, 0);
     return OG_OK;
 }
 

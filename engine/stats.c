@@ -7,7 +7,7 @@ static const og_span everything = {{NULL, 0}, {NULL, SIZE_MAX}};
 
 static void add_file(og_stats *stats, const og_run_file *file) {
     const og_run_file_info *info = &file->info;
-    stats->files += info->value_pages > 0 ? 2 : 1;
+    stats->files++;
     stats->data_pages += og_run_file_data_pages(file);
     stats->index_bytes += (info->index.count + (uint64_t)info->packing.map.count) * OG_PAGE_BYTES;
     stats->filter_bytes += (info->filter.count + (uint64_t)info->directory.count) * OG_PAGE_BYTES;
@@ -16,6 +16,7 @@ static void add_file(og_stats *stats, const og_run_file *file) {
 static og_status add_space(og_stats *stats, og_snapshot snapshot, const og_tree *tree) {
     stats->runs += tree->run_count;
     stats->disk_bytes += tree->bytes;
+    stats->files += tree->values.count;
     for (uint32_t i = 0; i < tree->run_count; i++) {
         const og_run *run = tree->runs[i];
         stats->rows += run->rows - run->tombstones;
@@ -73,7 +74,7 @@ static void add_handle(og_stats *stats, og_db *db, const og_view *view) {
     for (uint32_t i = 0; i < view->memtable_count; i++)
         stats->memtable_bytes += og_memtable_bytes(view->memtables[i]);
     stats->page_cache_bytes = atomic_load(&pager->cache.held_bytes);
-    stats->row_cache_bytes = atomic_load(&db->rows.held_bytes);
+    stats->row_cache_bytes = og_caches_bytes(&db->caches);
     stats->direct_io = has_direct_io(&pager->folder);
     stats->io_uring = og_pager_has_queues(pager);
     stats->read_requests = atomic_load(&counters->read_requests);
@@ -81,7 +82,8 @@ static void add_handle(og_stats *stats, og_db *db, const og_view *view) {
     stats->write_requests = atomic_load(&counters->write_requests);
     stats->written_bytes = atomic_load(&counters->written_bytes);
     stats->syncs = atomic_load(&counters->syncs);
-    stats->row_cache_hits = atomic_load(&db->rows.hits);
+    stats->row_cache_hits =
+        atomic_load(&db->caches.rows.hits) + atomic_load(&db->caches.values.hits);
     stats->merge_rows = atomic_load(&db->merge_rows);
     stats->merge_rows_done = og_min(atomic_load(&db->merge_rows_done), stats->merge_rows);
     stats->flushes = atomic_load(&db->flush_count);
@@ -131,8 +133,11 @@ static og_status estimate(og_snapshot snapshot, uint32_t space_id, og_span span,
     OG_TRY(og_snapshot_tree(snapshot, space_id, &tree));
     for (uint32_t i = 0; i < snapshot.view->memtable_count; i++)
         OG_TRY(og_memtable_estimate(snapshot.view->memtables[i], space_id, span, rows, bytes));
+    og_estimate sum = {0};
     for (uint32_t i = 0; tree && i < tree->run_count; i++)
-        OG_TRY(og_run_estimate(tree->runs[i], span, rows, bytes));
+        OG_TRY(og_run_estimate(tree->runs[i], span, &sum));
+    *rows += sum.rows;
+    *bytes += sum.bytes + sum.large_bytes;
     return OG_OK;
 }
 

@@ -23,7 +23,7 @@
 typedef struct og_budget {
     size_t limit_bytes;
     _Atomic size_t used_bytes;
-    /* The most that open cursors keep from being reclaimed. */
+    /* The most that open cursors and loans keep from being reclaimed. */
     _Atomic size_t pinned_bytes;
     _Atomic size_t load_count; /* of bulk loads, which divide one share */
     /* Makes the caches release something. Returns false if they have nothing left. May be NULL. */

@@ -271,6 +271,13 @@ og_status og_file_write(const og_file *file, const void *data, size_t size, uint
     return OG_OK;
 }
 
+og_status og_file_write_through(const og_file *file, const void *data, size_t size,
+                                uint64_t offset) {
+    OG_TRY(og_file_write(file, data, size, offset));
+    file->folder->ops->start_writeback(file->folder->ops, file->fd, offset, size);
+    return OG_OK;
+}
+
 og_status og_file_truncate(const og_file *file, uint64_t size) {
     int result = -EINTR;
     while (result == -EINTR)

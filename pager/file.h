@@ -81,6 +81,10 @@ og_status og_file_read(const og_file *file, void *data, size_t size, uint64_t of
 og_status og_file_write(const og_file *file, const void *data, size_t size, uint64_t offset);
 og_status og_file_truncate(const og_file *file, uint64_t size);
 
+/* Also starts the writeback: the device works while we do, and a later sync finds little left. */
+og_status og_file_write_through(const og_file *file, const void *data, size_t size,
+                                uint64_t offset);
+
 /* Takes blocks from the disk, as a write would, and lengthens the file to hold them. */
 og_status og_file_allocate(const og_file *file, uint64_t offset, uint64_t size);
 

@@ -16,17 +16,14 @@ static og_status write_pages(og_page_writer *writer, uint32_t first, uint32_t co
     uint8_t *pages = writer->buffer.data;
     for (uint32_t i = 0; i < count; i++)
         og_page_seal(pages + i * OG_PAGE_BYTES, writer->id, first + i);
-    return og_file_write(&writer->file, pages, count * OG_PAGE_BYTES, first * OG_PAGE_BYTES);
+    return og_file_write_through(&writer->file, pages, count * OG_PAGE_BYTES,
+                                 first * OG_PAGE_BYTES);
 }
 
 og_status og_page_writer_add(og_page_writer *writer, uint8_t **page) {
     const uint32_t buffered = writer->page_count - writer->written_count;
     if (buffered * OG_PAGE_BYTES == writer->buffer.size) {
         OG_TRY(write_pages(writer, writer->written_count, buffered));
-        /* The device works while we do, and the final sync finds little left. */
-        const og_file_ops *ops = writer->file.folder->ops;
-        ops->start_writeback(ops, writer->file.fd, writer->written_count * OG_PAGE_BYTES,
-                             writer->buffer.size);
         writer->written_count = writer->page_count;
     }
     *page = (uint8_t *)writer->buffer.data +
@@ -40,7 +37,7 @@ og_status og_page_writer_finish(og_page_writer *writer, const uint8_t *header) {
         OG_TRY(write_pages(writer, first, writer->page_count - first));
     memcpy(writer->buffer.data, header, OG_PAGE_PAYLOAD_BYTES);
     OG_TRY(write_pages(writer, 0, first > 0 ? 1 : writer->page_count));
-    return writer->is_scratch ? OG_OK : og_file_sync(&writer->file);
+    return og_file_sync(&writer->file);
 }
 
 void og_page_writer_close(og_page_writer *writer) {

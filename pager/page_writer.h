@@ -10,7 +10,6 @@ typedef struct og_page_writer {
     uint64_t id;
     uint32_t page_count;    /* so far, with the header */
     uint32_t written_count; /* the rest are in the buffer */
-    bool is_scratch;        /* no manifest will name it, so it needs no sync */
     og_region buffer;
 } og_page_writer;
 

@@ -126,9 +126,7 @@ void og_paged_file_leave_behind(og_paged_file *file, uint32_t count) {
 /* ---- Reading ---- */
 
 static og_status verify(const og_paged_file *file, const og_page_type *type, uint32_t number,
-                        const uint8_t *page, const og_read *read) {
-    if ((number + (uint64_t)1) * OG_PAGE_BYTES > read->offset + read->done_bytes)
-        return og_fail_page(file, number, "is past the end of the file");
+                        const uint8_t *page) {
     if (!og_page_is_intact(page, file->id, number))
         return og_fail_page(file, number, "fails its checksum");
     if (type->is_valid && !type->is_valid(page))
@@ -136,16 +134,54 @@ static og_status verify(const og_paged_file *file, const og_page_type *type, uin
     return OG_OK;
 }
 
+static og_status fail_past_end(const og_paged_file *file, uint64_t number) {
+    return og_fail_page(file, number, "is past the end of the file");
+}
+
+static og_read read_of(const og_page_span *span, struct iovec *part) {
+    *part = (struct iovec){span->memory, span->pages.count * OG_PAGE_BYTES};
+    return (og_read){.fd = span->file->file.fd,
+                     .part_count = 1,
+                     .parts = part,
+                     .offset = span->pages.first * OG_PAGE_BYTES,
+                     .done_bytes = span->done_bytes};
+}
+
+void og_page_spans_try(og_page_span *spans, size_t count) {
+    assert(count <= OG_FETCH_PAGES);
+    struct iovec parts[OG_FETCH_PAGES];
+    og_read reads[OG_FETCH_PAGES];
+    size_t taken = 0;
+    for (; count > 1 && taken < count && acquire(spans[taken].file, false) == OG_OK; taken++)
+        reads[taken] = read_of(&spans[taken], &parts[taken]);
+    if (taken > 0)
+        og_pager_read_together(spans->file->pager, reads, taken);
+    for (size_t i = 0; i < taken; i++) {
+        spans[i].done_bytes = reads[i].done_bytes;
+        release(spans[i].file);
+    }
+}
+
+og_status og_page_span_read(og_page_span *span) {
+    const size_t bytes = span->pages.count * OG_PAGE_BYTES;
+    if (span->done_bytes == bytes)
+        return OG_OK;
+    OG_TRY(acquire(span->file, true));
+    struct iovec part;
+    og_read read = read_of(span, &part);
+    const og_status status = og_file_finish_read(&span->file->file, &read);
+    release(span->file);
+    span->done_bytes = read.done_bytes;
+    if (status == OG_OK && span->done_bytes < bytes)
+        return fail_past_end(span->file, span->pages.first + span->done_bytes / OG_PAGE_BYTES);
+    return status;
+}
+
 og_status og_paged_file_read(og_paged_file *file, const og_page_type *type, uint32_t first,
                              uint32_t count, uint8_t *pages) {
-    OG_TRY(acquire(file, true));
-    struct iovec part = {pages, count * OG_PAGE_BYTES};
-    og_read read = {.part_count = 1, .parts = &part, .offset = first * OG_PAGE_BYTES};
-    const og_status status = og_file_finish_read(&file->file, &read);
-    release(file);
-    OG_TRY(status);
+    OG_TRY(og_page_span_read(&(og_page_span){file, {first, count}, pages, 0}));
     for (uint32_t i = 0; i < count; i++)
-        OG_TRY(verify(file, type, first + i, pages + i * OG_PAGE_BYTES, &read));
+        OG_TRY(verify(file, type, first + i, pages + i * OG_PAGE_BYTES));
     return OG_OK;
 }
 
@@ -159,13 +195,19 @@ typedef struct fetch {
     size_t frame_count, planned_count, read_count;
 } fetch;
 
+static og_status verify_arrival(const og_page_request *request, const uint8_t *page,
+                                const og_read *read) {
+    if ((request->number + (uint64_t)1) * OG_PAGE_BYTES > read->offset + read->done_bytes)
+        return fail_past_end(request->file, request->number);
+    return verify(request->file, request->type, request->number, page);
+}
+
 static void verify_early(og_read *read) {
     fetch *work = read->context;
     const size_t first = (size_t)(read->parts - work->parts);
     for (size_t i = first; i < first + read->done_bytes / OG_PAGE_BYTES; i++) {
         const og_page_request *request = work->missing[i];
-        work->is_verified[i] =
-            verify(request->file, request->type, request->number, work->frames[i], read) == OG_OK;
+        work->is_verified[i] = verify_arrival(request, work->frames[i], read) == OG_OK;
     }
 }
 
@@ -207,7 +249,7 @@ static og_status finish_reads(fetch *work, og_page_cache *cache) {
             og_page_request *request = work->missing[next];
             og_status status = first_status != OG_OK ? first_status : read_status;
             if (status == OG_OK && !work->is_verified[next])
-                status = verify(file, request->type, request->number, work->frames[next], read);
+                status = verify_arrival(request, work->frames[next], read);
             if (status == OG_OK)
                 request->page = og_page_cache_publish(cache, work->frames[next],
                                                       file->first_page_id + request->number,

@@ -74,6 +74,22 @@ og_status og_paged_file_pin(og_paged_file *file, const og_page_type *type, uint3
 og_status og_paged_file_read(og_paged_file *file, const og_page_type *type, uint32_t first,
                              uint32_t count, uint8_t *pages);
 
+/* Pages on their way into aligned memory, past the cache, for a reader that verifies them itself.
+ */
+typedef struct og_page_span {
+    og_paged_file *file;
+    og_section pages;
+    uint8_t *memory;
+    size_t done_bytes;
+} og_page_span;
+
+/* Gets what it can of up to OG_FETCH_PAGES spans of one pager, with their reads in flight together.
+ */
+void og_page_spans_try(og_page_span *spans, size_t count);
+
+/* Reads what is left of a span. */
+og_status og_page_span_read(og_page_span *span);
+
 /* Tells the OS that it need not cache the file's first pages. */
 void og_paged_file_leave_behind(og_paged_file *file, uint32_t count);
 

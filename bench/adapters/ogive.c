@@ -6,11 +6,15 @@
 
 #include <stdlib.h>
 
+/* Values from this size on are borrowed, as the peers lend all of theirs. */
+#define BORROWED_BYTES 4096
+
 typedef struct ogive_store {
     og_db *db;
     og_space *space;
     og_cursor *cursor;
     og_buffer values[BENCH_BATCH_KEYS];
+    og_loan loans[BENCH_BATCH_KEYS];
 } ogive_store;
 
 static void check(og_status status) {
@@ -60,8 +64,10 @@ static void *ogive_join(void *handle) {
 static void ogive_leave(void *handle) {
     ogive_store *store = handle;
     release_cursor(store);
-    for (size_t i = 0; i < BENCH_BATCH_KEYS; i++)
+    for (size_t i = 0; i < BENCH_BATCH_KEYS; i++) {
         og_buffer_free(&store->values[i]);
+        og_loan_end(&store->loans[i]);
+    }
     free(store);
 }
 
@@ -96,12 +102,22 @@ static og_slice value_of(og_status status, const og_buffer *buffer) {
 
 static og_slice ogive_get(void *handle, og_slice key) {
     ogive_store *store = handle;
+    if (bench_value_bytes >= BORROWED_BYTES) {
+        (void)found(og_borrow(store->space, NULL, key, store->loans));
+        return store->loans->value;
+    }
     return value_of(og_get(store->space, NULL, key, store->values), store->values);
 }
 
 static void ogive_get_batch(void *handle, const og_slice *keys, og_slice *values) {
     ogive_store *store = handle;
     og_status statuses[BENCH_BATCH_KEYS];
+    if (bench_value_bytes >= BORROWED_BYTES) {
+        check(og_borrow_many(store->space, NULL, keys, BENCH_BATCH_KEYS, store->loans, statuses));
+        for (size_t i = 0; i < BENCH_BATCH_KEYS; i++)
+            values[i] = store->loans[i].value;
+        return;
+    }
     check(og_get_many(store->space, NULL, keys, BENCH_BATCH_KEYS, store->values, statuses));
     for (size_t i = 0; i < BENCH_BATCH_KEYS; i++)
         values[i] = value_of(statuses[i], &store->values[i]);

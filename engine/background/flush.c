@@ -1,5 +1,6 @@
 #include "engine/background/flush.h"
 
+#include "engine/background/kept_log.h"
 #include "engine/format.h"
 #include "engine/memory_shares.h"
 #include "engine/run/run_sharing.h"
@@ -46,6 +47,9 @@ static og_status write_and_install(flush_job *job) {
     pthread_mutex_unlock(&db->log_mutex);
     if (ends_log)
         OG_TRY(og_log_create(&job->next_log, &db->pager.folder, view->version->log.number + 2));
+
+    if (ends_log)
+        OG_TRY(og_log_keep(db, view->version, view->memtables[1], &job->runs.kept_log));
 
     const uint32_t oldest = view->memtable_count - 1;
     for (uint32_t i = oldest; i > 0; i--) {

@@ -1,6 +1,7 @@
 #include "engine/background/merge.h"
 
 #include "engine/background/merge_room.h"
+#include "engine/background/value_sweep.h"
 #include "engine/memory_shares.h"
 #include "engine/run/run_merge.h"
 #include "engine/run/run_sharing.h"
@@ -18,7 +19,8 @@
 typedef struct merge_job {
     og_db *db;
     uint32_t space_id;
-    og_merge_plan plan; /* `count` follows the runs as the merge uses them up */
+    og_merge_plan plan;          /* `count` follows the runs as the merge uses them up */
+    const og_value_set *emptied; /* or NULL */
     bool may_be_cut_short;
     bool is_cramped; /* it needs the room of the files that it uses up at once */
     og_run *const *runs;
@@ -57,27 +59,32 @@ static int compare_first_keys(const void *a, const void *b) {
                           (*(og_run_file *const *)b)->info.first_key);
 }
 
-static og_status join_files(og_run *const pair[2], og_file_list *files, og_run **joined) {
-    for (size_t i = 0; i < 2; i++)
+static og_status join_files(og_run *const pair[2], og_file_list *files, og_value_set *values,
+                            og_run **joined) {
+    for (size_t i = 0; i < 2; i++) {
         for (uint32_t file = 0; file < pair[i]->file_count; file++)
             OG_TRY(og_file_list_add(files, pair[i]->files[file]));
+        OG_TRY(og_value_set_add_all(values, &pair[i]->values));
+    }
     if (files->count > 0)
         qsort(files->files, files->count, sizeof(og_run_file *), compare_first_keys);
-    return og_run_new(
-        &(og_run_parts){.files = files->files,
-                        .file_count = files->count,
-                        .erasures = pair[1]->erasures,
-                        .hiding_bytes = pair[0]->hiding_bytes + pair[1]->hiding_bytes},
-        joined);
+    return og_run_new(&(og_run_parts){.files = files->files,
+                                      .file_count = files->count,
+                                      .erasures = pair[1]->erasures,
+                                      .hiding_bytes = pair[0]->hiding_bytes + pair[1]->hiding_bytes,
+                                      .values = values},
+                      joined);
 }
 
 static og_status join(merge_job *job, og_run *const pair[2]) {
     og_file_list files = {0};
     og_run *joined = NULL;
-    og_status status = join_files(pair, &files, &joined);
+    og_value_set values = {0};
+    og_status status = join_files(pair, &files, &values, &joined);
     if (status == OG_OK)
         status = install_runs(job, &joined, 1);
     og_run_unref(joined);
+    og_value_set_free(&values);
     og_file_list_free(&files);
     return status;
 }
@@ -105,12 +112,13 @@ static og_status thin_piled_runs(const merge_job *paused);
 static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
     og_db *db = job.db;
     const og_tree *tree = og_version_find(version, job.space_id);
-    og_run *const *inputs = tree->runs + tree->run_count - job.plan.older_count - job.plan.count;
+    og_run *const *inputs = og_merge_plan_runs(&job.plan, tree);
     const og_run_writer writer = {.workshop = &db->workshop,
                                   .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
                                   .is_last = job.plan.older_count == 0,
                                   .has_small_filter = job.plan.older_count == 0,
                                   .is_packed = tree->space.compression == OG_COMPRESSION_LZ4,
+                                  .emptied = job.emptied,
                                   .report = report_rows,
                                   .context = &job};
     for (uint32_t i = 0; i < job.plan.count; i++)
@@ -186,19 +194,18 @@ static og_status prune(merge_job job, og_version *version) {
 typedef struct merge_turn {
     og_db *db;
     uint32_t space_id;
-    og_merge_goal goal;
+    og_merge_terms terms;
     bool has_merged;
-    bool is_unfinished; /* the disk had room for only part of what the goal asks */
+    bool is_unfinished; /* one merge could do only part of what the goal asks */
 } merge_turn;
 
-static bool plan_job(merge_job *job, const og_tree *tree, og_merge_goal goal, uint64_t wasted_ns) {
+static bool plan_job(merge_job *job, const og_tree *tree, og_merge_terms terms) {
     og_db *db = job->db;
-    const og_merge_terms terms = {goal, wasted_ns, small_bytes(db),
-                                  og_scrap_bytes(og_file_target_bytes(&db->workshop, tree->bytes)),
-                                  atomic_load(&db->reserve.is_full)};
     if (!og_merge_plan_for(tree, terms, &job->plan))
         return false;
-    job->may_be_cut_short = job->plan.cost_bytes > terms.small_bytes;
+    job->may_be_cut_short = job->plan.cost_bytes > terms.small_bytes ||
+                            (job->plan.is_sweep && og_sweep_wanted_bytes(tree, &job->plan, terms) >
+                                                       4 * terms.small_bytes);
     if (!job->may_be_cut_short || !atomic_load(&db->merger.is_stopping))
         return true;
     if (tree->run_count < OG_CROWDED_RUNS)
@@ -213,13 +220,26 @@ static og_status carry_out_what_fits(merge_turn *turn, merge_job job, og_version
     og_db *db = job.db;
     const og_tree *tree = og_version_find(version, job.space_id);
     const uint64_t free_bytes = og_disk_survey(db, version);
+    const og_merge_room room = og_merge_room_of(db, free_bytes);
     const uint32_t wanted = job.plan.count;
-    const bool fits =
-        og_merge_plan_fit(&job.plan, tree, og_file_target_bytes(&db->workshop, tree->bytes),
-                          og_merge_room_of(db, free_bytes));
+    bool fits = og_merge_plan_fit(&job.plan, tree, turn->terms.file_bytes, room);
+    og_value_set emptied = {0};
+    og_status status =
+        !fits ? OG_OK
+              : og_sweep_choose(tree, &job.plan, turn->terms,
+                                og_sweep_room_bytes(&job.plan, tree, turn->terms.file_bytes, room),
+                                &emptied);
+    fits &= !job.plan.is_sweep || emptied.count > 0;
     turn->is_unfinished = !fits || job.plan.count < wanted;
+    if (!turn->is_unfinished && turn->terms.goal == OG_GOAL_COMPACT && tree->values.count > 0)
+        turn->is_unfinished = turn->terms.only_sweeps = true;
+    job.emptied = &emptied;
     job.is_cramped = job.plan.cost_bytes > free_bytes / 2;
-    const og_status status = fits ? carry_out(job, version, true) : prune(job, version);
+    if (status == OG_OK)
+        status = fits ? carry_out(job, version, true) : prune(job, version);
+    else
+        og_version_unref(version);
+    og_value_set_free(&emptied);
     atomic_store(&db->merge_rows, 0);
     atomic_store(&db->merge_rows_done, 0);
     return status;
@@ -234,7 +254,10 @@ static og_status merge_space(void *context) {
         const og_tree *tree = og_version_find(version, turn->space_id);
         _Atomic uint64_t *waste = tree && tree->run_count > 0 ? waste_of(db, turn->space_id) : NULL;
         merge_job job = {.db = db, .space_id = turn->space_id};
-        if (!tree || !plan_job(&job, tree, turn->goal, waste ? atomic_load(waste) : 0)) {
+        turn->terms.wasted_ns = waste ? atomic_load(waste) : 0;
+        turn->terms.file_bytes = og_file_target_bytes(&db->workshop, tree ? tree->bytes : 0);
+        turn->terms.is_disk_full = atomic_load(&db->reserve.is_full);
+        if (!tree || !plan_job(&job, tree, turn->terms)) {
             og_version_unref(version);
             return OG_OK;
         }
@@ -258,7 +281,12 @@ static og_status merge_all_spaces(og_db *db, og_merge_goal goal, bool *merged) {
         og_version_unref(version);
         if (space_id == UINT32_MAX)
             return og_failure_raise(&failure);
-        merge_turn turn = {.db = db, .space_id = space_id, .goal = goal};
+        merge_turn turn = {
+            .db = db,
+            .space_id = space_id,
+            .terms = {.goal = goal,
+                      .small_bytes = small_bytes(db),
+                      .next_file_number = atomic_load(&db->workshop.next_file_number)}};
         const og_status status = og_reserve_lend(db, merge_space, &turn);
         *merged |= turn.has_merged;
         if (status != OG_OK)

@@ -1,5 +1,8 @@
 #include "engine/background/merge_policy.h"
 
+#include "engine/background/value_sweep.h"
+#include "engine/run/workshop.h"
+
 #define MERGE_NS_PER_BYTE 2
 #define MERGE_FIXED_NS 4000000 /* its syncs */
 #define TIDY_RUNS 4
@@ -21,9 +24,9 @@ static bool is_overlapped(const og_tree *tree, const og_run_file *file) {
 static og_merge_plan plan_all(const og_tree *tree) {
     const og_run *last = tree->runs[tree->run_count - 1];
     og_merge_plan plan = {
-        .count = tree->run_count, .cost_bytes = tree->bytes, .repays_waste = true};
+        .count = tree->run_count, .cost_bytes = tree->row_bytes, .repays_waste = true};
     for (uint32_t i = 0; i < last->file_count; i++)
-        if (!is_overlapped(tree, last->files[i]))
+        if (last->files[i]->info.large_bytes == 0 && !is_overlapped(tree, last->files[i]))
             plan.cost_bytes -= og_run_file_bytes(last->files[i]);
     return plan;
 }
@@ -73,7 +76,7 @@ static bool plan_cheap(const og_tree *tree, og_merge_terms terms, og_merge_plan 
     for (uint32_t i = tree->run_count - 1; i > 0; i--) {
         *plan =
             (og_merge_plan){.older_count = tree->run_count - i - 1, .count = 2, .is_join = true};
-        if (can_join(tree->runs[i - 1], tree->runs[i], terms.scrap_bytes))
+        if (can_join(tree->runs[i - 1], tree->runs[i], og_scrap_bytes(terms.file_bytes)))
             return true;
     }
     for (uint32_t start = 0; start < tree->run_count; start += plan->count) {
@@ -115,12 +118,10 @@ static bool is_compressed_as_wanted(const og_tree *tree, const og_run *run) {
     return true;
 }
 
-bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan *plan) {
+static bool plan_for_rows(const og_tree *tree, og_merge_terms terms, og_merge_plan *plan) {
     const uint32_t count = tree->run_count;
-    if (count == 0)
-        return false;
     const og_run *last = tree->runs[count - 1];
-    const uint64_t upper_bytes = tree->bytes - last->bytes;
+    const uint64_t upper_bytes = tree->row_bytes - last->bytes;
     if (count == 1 && last->tombstones == 0 && !last->erasures && !last->has_floor &&
         (terms.goal != OG_GOAL_COMPACT || is_compressed_as_wanted(tree, last)))
         return false;
@@ -129,18 +130,30 @@ bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan 
 
     *plan = plan_all(tree);
     if (terms.goal != OG_GOAL_DUE)
-        return terms.goal == OG_GOAL_COMPACT || upper_bytes > tree->bytes / 4;
+        return terms.goal == OG_GOAL_COMPACT || upper_bytes > tree->row_bytes / 4;
     if (is_worth_its_room(tree, plan->cost_bytes, terms.is_disk_full) ||
         is_repaid(terms.wasted_ns, plan->cost_bytes))
         return true;
 
     *plan = (og_merge_plan){
         .older_count = 1, .count = count - 1, .cost_bytes = upper_bytes, .repays_waste = true};
-    if (count > 2 && upper_bytes < tree->bytes / 2 &&
+    if (count > 2 && upper_bytes < tree->row_bytes / 2 &&
         is_repaid(terms.wasted_ns / (count - 1) * (count - 2), upper_bytes))
         return true;
     if (count < OG_CROWDED_RUNS)
         return false;
     *plan = og_merge_plan_thinning(tree, count);
     return true;
+}
+
+bool og_merge_plan_for(const og_tree *tree, og_merge_terms terms, og_merge_plan *plan) {
+    if (tree->run_count == 0)
+        return false;
+    if (!terms.only_sweeps && plan_for_rows(tree, terms, plan))
+        return true;
+    *plan = plan_all(tree);
+    plan->is_sweep = true;
+    return terms.goal == OG_GOAL_COMPACT
+               ? og_tree_has_old_garbage(tree, terms)
+               : tree->garbage_bytes > og_tree_tolerated_garbage_bytes(tree, terms.is_disk_full);
 }

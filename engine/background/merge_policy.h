@@ -17,10 +17,12 @@ typedef enum og_merge_goal {
 
 typedef struct og_merge_terms {
     og_merge_goal goal;
-    uint64_t wasted_ns;   /* by reads, on runs and rows that a merge would remove */
-    uint64_t small_bytes; /* a merge of less is cheap enough to make for tidiness */
-    uint64_t scrap_bytes; /* files of less are better rewritten than joined */
+    uint64_t wasted_ns;        /* by reads, on runs and rows that a merge would remove */
+    uint64_t small_bytes;      /* a merge of less is cheap enough to make for tidiness */
+    uint64_t file_bytes;       /* of a file that the merge writes */
+    uint64_t next_file_number; /* when the goal was taken up */
     bool is_disk_full;
+    bool only_sweeps; /* the rows have been merged as the goal asks */
 } og_merge_terms;
 
 /* Neighbouring runs to merge. New runs arrive on top, so it counts from the bottom. */
@@ -29,9 +31,14 @@ typedef struct og_merge_plan {
     uint64_t cost_bytes;
     bool is_join; /* two runs that do not overlap, whose files need only be listed together */
     bool repays_waste;
+    bool is_sweep; /* it is of use only if it empties a value file */
 } og_merge_plan;
 
-/* An estimate of what merging all its runs would free. */
+static inline og_run *const *og_merge_plan_runs(const og_merge_plan *plan, const og_tree *tree) {
+    return tree->runs + tree->run_count - plan->older_count - plan->count;
+}
+
+/* An estimate of what merging all its runs would free, or turn into garbage in value files. */
 uint64_t og_tree_dead_bytes(const og_tree *tree);
 
 /* False if nothing is to be merged. */

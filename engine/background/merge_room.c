@@ -8,16 +8,24 @@ bool og_merge_plan_fit(og_merge_plan *plan, const og_tree *tree, uint64_t file_b
         return true;
     /* What is left of all the runs may be less than their files. */
     if (plan->count == tree->run_count &&
-        plan->cost_bytes < room.spare_bytes + og_tree_dead_bytes(tree))
+        plan->cost_bytes <
+            room.spare_bytes + (tree->values.count > 0 ? 0 : og_tree_dead_bytes(tree)))
         return true;
-    og_run *const *runs = tree->runs + tree->run_count - plan->older_count - plan->count;
+    og_run *const *runs = og_merge_plan_runs(plan, tree);
     while (og_merge_need_bytes(runs, plan->count, file_bytes) > room.borrowable_bytes) {
-        if (plan->count <= 2)
+        if (plan->count <= 2 || plan->is_sweep)
             return false;
         plan->count--;
         plan->older_count++;
     }
     return true;
+}
+
+uint64_t og_sweep_room_bytes(const og_merge_plan *plan, const og_tree *tree, uint64_t file_bytes,
+                             og_merge_room room) {
+    const uint64_t bytes = plan->is_sweep ? room.borrowable_bytes / 8 * 7 : room.spare_bytes / 2;
+    return bytes - og_min(bytes, og_merge_need_bytes(og_merge_plan_runs(plan, tree), plan->count,
+                                                     file_bytes));
 }
 
 static og_status list_uncovered(const og_run *run, og_source *eraser, og_file_list *files) {
@@ -35,7 +43,7 @@ static og_status list_uncovered(const og_run *run, og_source *eraser, og_file_li
 }
 
 static og_status prune_run(og_run **run, og_source *eraser, uint64_t *freed_bytes) {
-    const uint64_t bytes = (*run)->bytes;
+    const uint64_t bytes = og_run_whole_bytes(*run);
     og_run_parts parts = og_run_parts_of(*run);
     og_file_list files = {0};
     og_status status = list_uncovered(*run, eraser, &files);
@@ -44,7 +52,7 @@ static og_status prune_run(og_run **run, og_source *eraser, uint64_t *freed_byte
     if (status == OG_OK)
         status = og_run_remake(run, &parts);
     og_file_list_free(&files);
-    *freed_bytes += bytes - (*run ? (*run)->bytes : 0);
+    *freed_bytes += bytes - (*run ? og_run_whole_bytes(*run) : 0);
     return status;
 }
 

@@ -9,6 +9,10 @@
 bool og_merge_plan_fit(og_merge_plan *plan, const og_tree *tree, uint64_t file_bytes,
                        og_merge_room room);
 
+/* How many bytes of large values a merge that fits may move. */
+uint64_t og_sweep_room_bytes(const og_merge_plan *plan, const og_tree *tree, uint64_t file_bytes,
+                             og_merge_room room);
+
 /* Fills `runs`, zeroed, with a tree's runs less the files that a newer erasure covers whole, which
  * frees disk without writing any. The caller lets go of them, even after a failure. */
 og_status og_tree_prune(const og_tree *tree, og_run **runs, bool *has_pruned);

@@ -19,7 +19,7 @@ typedef struct og_write {
 
 typedef struct og_spilled_value {
     uint8_t extent[OG_EXTENT_BYTES];
-    og_paged_file *file;
+    const og_value_set *values;
 } og_spilled_value;
 
 static inline og_write og_write_of_span(uint32_t space, og_span span) {

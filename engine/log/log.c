@@ -9,21 +9,13 @@
 #define LAID_BYTES (256 * OG_KIB)
 
 enum {
-    SALT_AT = 16,
     SIZE_AT = 0,
     SYNCED_AT = 4,
     LINK_AT = 8,
     CHECK_AT = 12,
     CHECKSUM_AT = 16
 };
-_Static_assert(SALT_AT + 8 == OG_LOG_HEADER_BYTES, "the salt ends the file's header");
 _Static_assert(CHECKSUM_AT + 8 == OG_RECORD_HEADER_BYTES, "the checksum ends a record's header");
-
-static void write_header(const og_log *log, uint8_t header[OG_LOG_HEADER_BYTES]) {
-    memset(header, 0, OG_LOG_HEADER_BYTES);
-    og_signature_write(header, OG_KIND_LOG);
-    og_store_u64(header + SALT_AT, log->salt);
-}
 
 og_status og_log_create(og_log *log, og_folder *folder, uint64_t number) {
     *log = (og_log){.number = number, .end = OG_LOG_HEADER_BYTES};
@@ -31,11 +23,9 @@ og_status og_log_create(og_log *log, og_folder *folder, uint64_t number) {
     OG_TRY(og_file_open(&log->file, folder, og_file_name_of(OG_KIND_LOG, number).text,
                         OG_FILE_CREATE));
     uint8_t header[OG_LOG_HEADER_BYTES];
-    write_header(log, header);
-    const og_status status = og_file_write(&log->file, header, sizeof header, 0);
-    if (status == OG_OK)
-        folder->ops->start_writeback(folder->ops, log->file.fd, 0, sizeof header);
-    else
+    og_header_write(header, OG_KIND_LOG, log->salt);
+    const og_status status = og_file_write_through(&log->file, header, sizeof header, 0);
+    if (status != OG_OK)
         og_log_close(log);
     return status;
 }
@@ -44,10 +34,9 @@ og_status og_log_open(og_log *log, og_folder *folder, uint64_t number, uint64_t 
                       og_file_mode mode) {
     *log = (og_log){.number = number, .salt = salt, .end = OG_LOG_HEADER_BYTES};
     OG_TRY(og_file_open(&log->file, folder, og_file_name_of(OG_KIND_LOG, number).text, mode));
-    uint8_t expected[OG_LOG_HEADER_BYTES], found[OG_LOG_HEADER_BYTES];
-    write_header(log, expected);
+    uint8_t found[OG_LOG_HEADER_BYTES];
     og_status status = og_file_read(&log->file, found, sizeof found, 0);
-    if (status == OG_OK && memcmp(found, expected, sizeof found) != 0)
+    if (status == OG_OK && !og_header_is(found, OG_KIND_LOG, salt))
         status = og_fail_damage(folder, log->file.name, "not the log that the manifest names");
     if (status != OG_OK)
         og_log_close(log);

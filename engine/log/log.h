@@ -11,9 +11,9 @@
 #ifndef OG_ENGINE_LOG_LOG_H
 #define OG_ENGINE_LOG_LOG_H
 
-#include "pager/file.h"
+#include "engine/format.h"
 
-#define OG_LOG_HEADER_BYTES 24
+#define OG_LOG_HEADER_BYTES OG_HEADER_BYTES
 #define OG_RECORD_HEADER_BYTES 24
 
 /* A zeroed log is closed. */

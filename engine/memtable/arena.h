@@ -3,6 +3,8 @@
  *
  *     | header | key | value |    a key's first record; `link` is its newest record
  *     | header | value |          a later one; `link` is the one before
+ *
+ * A value of OG_MIN_LOGGED_VALUE_BYTES or more is followed by its offset in the log, or 0.
  */
 #ifndef OG_ENGINE_MEMTABLE_ARENA_H
 #define OG_ENGINE_MEMTABLE_ARENA_H
@@ -43,8 +45,13 @@ static inline void *og_record_value(og_record *record) {
     return (uint8_t *)(record + 1) + record->key_bytes;
 }
 
+static inline bool og_record_has_log_offset(const og_record *record) {
+    return OG_UNLIKELY(record->value_bytes >= OG_MIN_LOGGED_VALUE_BYTES);
+}
+
 static inline uint32_t og_record_bytes(const og_record *record) {
-    return (uint32_t)og_round_up(sizeof *record + record->key_bytes + record->value_bytes,
+    const size_t trailer = og_record_has_log_offset(record) ? sizeof(uint32_t) : 0;
+    return (uint32_t)og_round_up(sizeof *record + record->key_bytes + record->value_bytes + trailer,
                                  _Alignof(og_record));
 }
 

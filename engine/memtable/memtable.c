@@ -26,6 +26,7 @@ static uint32_t tag_of(uint32_t space, uint64_t hash) {
 
 static size_t arena_need_bytes(size_t erasures_before, const og_write_totals *totals) {
     return totals->bytes + totals->rows * sizeof(og_record) +
+           totals->bytes / OG_MIN_LOGGED_VALUE_BYTES * sizeof(uint32_t) +
            (totals->erasures ? og_erasures_need_bytes(erasures_before, totals->erasures) : 0);
 }
 
@@ -161,7 +162,9 @@ uint32_t og_memtable_read(const og_memtable *memtable, uint32_t mark, uint32_t e
         og_spilled_value spilled;
         memcpy(&spilled, row->value.data, sizeof spilled);
         row->value.size = OG_EXTENT_BYTES;
-        row->values = spilled.file;
+        row->values = spilled.values;
+    } else if (og_record_has_log_offset(record)) {
+        row->log_offset = og_load_u32((const uint8_t *)row->value.data + row->value.size);
     }
     return time;
 }
@@ -198,7 +201,8 @@ og_status og_memtable_prepare(og_memtable *memtable, const og_write_totals *tota
 }
 
 /* True if the key is new. */
-static inline bool add_row(og_memtable *memtable, const og_write *write, uint32_t tag) {
+static inline bool add_row(og_memtable *memtable, const og_write *write, uint32_t tag,
+                           uint32_t log_offset) {
     og_arena *arena = &memtable->arena;
     const uint32_t first = find_first(memtable, write->space, write->key, tag);
     const uint32_t offset =
@@ -207,6 +211,8 @@ static inline bool add_row(og_memtable *memtable, const og_write *write, uint32_
     og_record *record = og_arena_at(arena, offset);
     record->kind = (uint8_t)write->kind;
     og_copy(og_record_value(record), write->value.data, write->value.size);
+    if (og_record_has_log_offset(record))
+        og_store_u32((uint8_t *)og_record_value(record) + write->value.size, log_offset);
     if (first) {
         _Atomic uint32_t *newest = &og_arena_at(arena, first)->link;
         atomic_init(&record->link, atomic_load_explicit(newest, memory_order_relaxed));
@@ -225,7 +231,13 @@ static void add_erasure(og_memtable *memtable, const og_write *write) {
     memtable->erasure_count++;
 }
 
-void og_memtable_apply(og_memtable *memtable, og_slice writes) {
+static inline uint32_t log_offset_of(const og_write *write, og_slice writes, uint32_t start) {
+    return start == 0 ? 0
+                      : start + (uint32_t)((const uint8_t *)write->value.data -
+                                           (const uint8_t *)writes.data);
+}
+
+void og_memtable_apply(og_memtable *memtable, og_slice writes, uint32_t log_offset) {
     uint32_t keys = atomic_load(&memtable->key_count),
              deletes = atomic_load(&memtable->delete_count);
     og_decoder decoder = og_decoder_of(writes);
@@ -241,7 +253,8 @@ void og_memtable_apply(og_memtable *memtable, og_slice writes) {
             if (OG_UNLIKELY(ahead[i].kind == OG_ROW_ERASED))
                 add_erasure(memtable, &ahead[i]);
             else
-                keys += add_row(memtable, &ahead[i], tag_of(ahead[i].space, hashes[i]));
+                keys += add_row(memtable, &ahead[i], tag_of(ahead[i].space, hashes[i]),
+                                log_offset_of(&ahead[i], writes, log_offset));
             deletes += ahead[i].kind == OG_ROW_DELETED;
         }
     }

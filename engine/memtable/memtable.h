@@ -55,9 +55,10 @@ void og_memtable_unref(og_memtable *memtable);
 
 bool og_memtable_has_room(const og_memtable *memtable, const og_write_totals *totals);
 
-/* The part of a write that can fail; then the part that cannot, which readers see all at once. */
+/* The part of a write that can fail; then the part that cannot, which readers see all at once.
+ * `log_offset` is where the writes lie in the log that this memtable will end with, or 0. */
 og_status og_memtable_prepare(og_memtable *memtable, const og_write_totals *totals);
-void og_memtable_apply(og_memtable *memtable, og_slice writes);
+void og_memtable_apply(og_memtable *memtable, og_slice writes, uint32_t log_offset);
 
 static inline uint32_t og_memtable_mark(const og_memtable *memtable) {
     return atomic_load_explicit(&memtable->mark, memory_order_acquire);

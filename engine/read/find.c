@@ -1,7 +1,7 @@
 #include "engine/read/find.h"
 
+#include "engine/read/large_values.h"
 #include "engine/run/data_page.h"
-#include "engine/run/value_file.h"
 #include "pager/epoch.h"
 #include "pager/page_reader.h"
 
@@ -11,12 +11,7 @@ static uint64_t page_id_of(const og_lookup *lookup) {
 
 /* Ends a lookup if that takes no page of a run file. */
 static void try_without_page(og_row_cache *rows, og_lookup *lookup) {
-    if (lookup->stage == OG_STAGE_NEED_VALUE) {
-        const og_row row = {.value = {lookup->extent, OG_EXTENT_BYTES},
-                            .kind = OG_ROW_LARGE,
-                            .values = lookup->values};
-        lookup->stage = og_lookup_end(lookup, og_value_read(&row, lookup->value));
-    } else if (lookup->stage == OG_STAGE_NEED_DATA && lookup->value) {
+    if (lookup->stage == OG_STAGE_NEED_DATA && lookup->value) {
         const og_status status =
             og_row_cache_get(rows, page_id_of(lookup), lookup->key, lookup->hash, lookup->value);
         if (status != OG_NOT_FOUND)
@@ -48,7 +43,7 @@ void og_lookups_finish(og_row_cache *rows, og_lookup *lookups, size_t count) {
         size_t waiting_count = 0;
         for (og_lookup *lookup = lookups; lookup < lookups + count; lookup++) {
             try_without_page(rows, lookup);
-            if (lookup->stage == OG_STAGE_DONE)
+            if (lookup->stage >= OG_STAGE_NEED_VALUE)
                 continue;
             const bool is_data = lookup->stage == OG_STAGE_NEED_DATA;
             waiting[waiting_count] = lookup;
@@ -67,12 +62,13 @@ void og_lookups_finish(og_row_cache *rows, og_lookup *lookups, size_t count) {
     }
 }
 
-og_status og_lookup_run(og_row_cache *rows, og_lookup *lookup, og_snapshot snapshot,
+og_status og_lookup_run(og_caches *caches, og_lookup *lookup, og_snapshot snapshot,
                         uint32_t space_id) {
     og_epoch_reader *reader = og_epoch_enter();
     og_lookup_start(lookup, snapshot, space_id);
     og_lookup_advance(lookup);
     og_epoch_leave(reader);
-    og_lookups_finish(rows, lookup, 1);
+    og_lookups_finish(&caches->rows, lookup, 1);
+    og_lookups_read_values(&caches->values, lookup, 1, NULL);
     return lookup->status;
 }

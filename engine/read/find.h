@@ -37,12 +37,12 @@ static inline void og_lookup_start(og_lookup *lookup, og_snapshot snapshot, uint
                                og_snapshot_mark_of(snapshot, i), space_id);
 }
 
-/* Ends up to OG_FETCH_PAGES lookups that cannot go on, with their reads in flight together. The
- * caller keeps their version alive. Not inside an epoch. */
+/* Takes up to OG_FETCH_PAGES lookups that cannot go on to their end or to a large value, with their
+ * reads in flight together. The caller keeps their version alive. Not inside an epoch. */
 void og_lookups_finish(og_row_cache *rows, og_lookup *lookups, size_t count);
 
 /* One whole lookup in a snapshot that the caller holds. */
-og_status og_lookup_run(og_row_cache *rows, og_lookup *lookup, og_snapshot snapshot,
+og_status og_lookup_run(og_caches *caches, og_lookup *lookup, og_snapshot snapshot,
                         uint32_t space_id);
 
 #endif

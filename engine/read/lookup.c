@@ -136,7 +136,8 @@ static inline og_lookup_stage match_row(og_lookup *lookup) {
     const og_data_page page = og_data_page_of(lookup->page);
     const og_stored_row row = og_data_page_row(&page, lookup->slot);
     if (og_data_page_holds(&page, &row, lookup->key))
-        return og_lookup_accept(lookup, row.kind, row.value, &lookup->file->values);
+        return og_lookup_accept(lookup, row.kind, row.value,
+                                &lookup->tree->runs[lookup->position / 2]->values);
     return try_slot(
         lookup, &page,
         og_data_page_next_candidate(&page, lookup->slot + 1, lookup->key, lookup->hash));

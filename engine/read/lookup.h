@@ -50,7 +50,7 @@ typedef struct og_lookup {
     uint32_t number, slot;
     const uint8_t *page;    /* valid in this epoch */
     const uint8_t *fetched; /* the page that it needed */
-    og_paged_file *values;
+    const og_value_set *values;
     uint8_t extent[OG_EXTENT_BYTES];
 } og_lookup;
 
@@ -68,7 +68,7 @@ static inline og_lookup_stage og_lookup_end(og_lookup *lookup, og_status status)
 
 /* Ends the search at the newest row for the key, wherever that was found. */
 static inline og_lookup_stage og_lookup_accept(og_lookup *lookup, og_row_kind kind, og_slice value,
-                                               og_paged_file *values) {
+                                               const og_value_set *values) {
     const og_row row = {.value = value, .kind = kind};
     if (OG_UNLIKELY(!og_row_is_live(&row)))
         return og_lookup_end(lookup, OG_NOT_FOUND);

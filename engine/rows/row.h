@@ -8,27 +8,56 @@
 /* The first three are stored in data pages. */
 typedef enum og_row_kind {
     OG_ROW_VALUE,
-    OG_ROW_LARGE,   /* `value` is an extent of the file `values` */
+    OG_ROW_LARGE,   /* `value` is an extent of one of the files `values` */
     OG_ROW_DELETED, /* a tombstone: it hides the key in older layers */
     OG_ROW_ERASED   /* covered by an erasure in its own layer, so it needs no tombstone */
 } og_row_kind;
 
+typedef struct og_value_set og_value_set;
+
 typedef struct og_row {
     og_slice key, value;
     og_row_kind kind;
-    og_paged_file *values;
+    uint32_t log_offset; /* from a memtable; see og_row_is_logged() */
+    const og_value_set *values;
 } og_row;
 
-/* | offset in the value file's payload: u64 | size: u32 | */
-#define OG_EXTENT_BYTES 12
+/* Where a large value lies. Stored as its fields in order. */
+typedef struct og_extent {
+    uint64_t file_id;
+    uint32_t offset, size;
+    uint64_t checksum;
+} og_extent;
+
+#define OG_EXTENT_BYTES 24
+_Static_assert(sizeof(og_extent) == OG_EXTENT_BYTES, "an extent is stored whole");
+
+static inline og_extent og_extent_of(const og_row *row) {
+    const uint8_t *at = row->value.data;
+    return (og_extent){og_load_u64(at), og_load_u32(at + 8), og_load_u32(at + 12),
+                       og_load_u64(at + 16)};
+}
+
+static inline void og_extent_store(uint8_t to[OG_EXTENT_BYTES], og_extent extent) {
+    og_store_u64(to, extent.file_id);
+    og_store_u32(to + 8, extent.offset);
+    og_store_u32(to + 12, extent.size);
+    og_store_u64(to + 16, extent.checksum);
+}
 
 static inline bool og_row_is_live(const og_row *row) {
     return row->kind <= OG_ROW_LARGE;
 }
 
 static inline size_t og_row_value_bytes(const og_row *row) {
-    return row->kind == OG_ROW_LARGE ? og_load_u32((const uint8_t *)row->value.data + 8)
-                                     : row->value.size;
+    return row->kind == OG_ROW_LARGE ? og_extent_of(row).size : row->value.size;
+}
+
+/* A memtable remembers where in its log a value of this size lies. No data page could hold it. */
+#define OG_MIN_LOGGED_VALUE_BYTES OG_PAGE_PAYLOAD_BYTES
+
+static inline bool og_row_is_logged(const og_row *row) {
+    return row->value.size >= OG_MIN_LOGGED_VALUE_BYTES && row->log_offset != 0;
 }
 
 /* The keys from `from` up to but without `to`, which may be OG_END. An erasure is a span that was

@@ -11,6 +11,7 @@ static void describe_files(og_run *run, uint64_t *first_words, uint64_t *last_wo
         first_words[i] = og_key_word(og_run_first_key_of(run, i), run->shared.size);
         last_words[i] = og_key_word(file->info.last_key, run->shared.size);
         run->bytes += og_run_file_bytes(file);
+        run->large_bytes += file->info.large_bytes;
         run->rows += file->info.rows;
         run->tombstones += file->info.tombstones;
     }
@@ -48,7 +49,13 @@ og_status og_run_new(const og_run_parts *parts, og_run **run) {
         made->first_key = og_slice_of(made->files + count, parts->floor.size);
     }
     describe_files(made, first_words, last_words);
-    return OG_OK;
+    const og_status status =
+        og_value_set_add_all(&made->values, made->large_bytes > 0 ? parts->values : NULL);
+    if (status != OG_OK) {
+        og_run_unref(made);
+        *run = NULL;
+    }
+    return status;
 }
 
 og_run_parts og_run_parts_of(const og_run *run) {
@@ -56,7 +63,8 @@ og_run_parts og_run_parts_of(const og_run *run) {
                           .file_count = run->file_count,
                           .floor = run->has_floor ? run->first_key : og_slice_of(NULL, 0),
                           .erasures = run->erasures,
-                          .hiding_bytes = run->hiding_bytes};
+                          .hiding_bytes = run->hiding_bytes,
+                          .values = &run->values};
 }
 
 og_status og_run_remake(og_run **run, const og_run_parts *parts) {
@@ -79,6 +87,7 @@ void og_run_unref(og_run *run) {
     for (uint32_t i = 0; i < run->file_count; i++)
         og_run_file_unref(run->files[i]);
     og_run_file_unref(run->erasures);
+    og_value_set_free(&run->values);
     free(run);
 }
 
@@ -174,10 +183,9 @@ void og_run_leave_behind(const og_run *run) {
         return;
     og_run_file *file = run->files[0];
     og_paged_file_leave_behind(&file->pages, (uint32_t)(share * og_run_file_data_pages(file)));
-    og_paged_file_leave_behind(&file->values, (uint32_t)(share * file->info.value_pages));
 }
 
-og_status og_run_estimate(const og_run *run, og_span span, uint64_t *rows, uint64_t *bytes) {
+og_status og_run_estimate(const og_run *run, og_span span, og_estimate *sum) {
     if (og_bound_compare(span.from, run->first_key) < 0)
         span.from = run->first_key;
     for (uint32_t i = og_run_locate(run, span.from);
@@ -187,8 +195,10 @@ og_status og_run_estimate(const og_run *run, og_span span, uint64_t *rows, uint6
         OG_TRY(share_below(file, span.from, &low));
         OG_TRY(share_below(file, span.to, &high));
         if (high > low) {
-            *rows += (uint64_t)((high - low) * (double)(file->info.rows - file->info.tombstones));
-            *bytes += (uint64_t)((high - low) * (double)og_run_file_bytes(file));
+            sum->rows +=
+                (uint64_t)((high - low) * (double)(file->info.rows - file->info.tombstones));
+            sum->bytes += (uint64_t)((high - low) * (double)og_run_file_bytes(file));
+            sum->large_bytes += (uint64_t)((high - low) * (double)file->info.large_bytes);
         }
     }
     return OG_OK;

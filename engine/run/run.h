@@ -8,14 +8,15 @@
 #ifndef OG_ENGINE_RUN_RUN_H
 #define OG_ENGINE_RUN_RUN_H
 
-#include "engine/run/run_file.h"
+#include "engine/run/value_set.h"
 
 typedef struct og_run_parts {
     og_run_file *const *files;
     size_t file_count;
-    og_slice floor;        /* has no effect unless it is above the first file's first key */
-    og_run_file *erasures; /* or NULL */
-    uint64_t hiding_bytes; /* an estimate of the older rows that this run hides */
+    og_slice floor;             /* has no effect unless it is above the first file's first key */
+    og_run_file *erasures;      /* or NULL */
+    uint64_t hiding_bytes;      /* an estimate of the older rows that this run hides */
+    const og_value_set *values; /* or NULL */
 } og_run_parts;
 
 typedef struct og_run {
@@ -27,7 +28,10 @@ typedef struct og_run {
     og_run_file **files;
     og_run_file *erasures;
     og_slice first_key, last_key;
-    uint64_t bytes, rows, tombstones, hiding_bytes; /* whole files, whatever the floor */
+    /* Of whole files, whatever the floor. `bytes` are those that a merge rewrites: no large values.
+     */
+    uint64_t bytes, large_bytes, rows, tombstones, hiding_bytes;
+    og_value_set values;
     og_refs refs;
 } og_run;
 
@@ -65,7 +69,15 @@ og_span og_run_erased_extent(const og_run *run);
  * place of its input there. */
 void og_run_leave_behind(const og_run *run);
 
-/* Adds the rows and bytes of a span, estimated from the index alone. */
-og_status og_run_estimate(const og_run *run, og_span span, uint64_t *rows, uint64_t *bytes);
+static inline uint64_t og_run_whole_bytes(const og_run *run) {
+    return run->bytes + run->large_bytes;
+}
+
+typedef struct og_estimate {
+    uint64_t rows, bytes, large_bytes;
+} og_estimate;
+
+/* Adds what a span holds, judging by the index alone. */
+og_status og_run_estimate(const og_run *run, og_span span, og_estimate *sum);
 
 #endif

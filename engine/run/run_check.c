@@ -9,9 +9,8 @@
 typedef struct checker {
     og_run_file *file;
     og_region buffer;
-    void (*report)(void *context, uint64_t bytes);
-    void *context;
-    uint64_t rows, tombstones, value_bytes;
+    og_check_hooks hooks;
+    uint64_t rows, tombstones, large_bytes;
     og_key_copy key, previous;
 } checker;
 
@@ -28,7 +27,7 @@ static og_status check_section(checker *check, og_paged_file *file, og_section s
             OG_TRY(inspect(check, section.first + done + i, pages + i * OG_PAGE_BYTES));
         const uint64_t stored =
             section.first < file->page_count ? section.count : file->packing.stored.count;
-        check->report(check->context, count * OG_PAGE_BYTES * stored / section.count);
+        check->hooks.report(check->hooks.context, count * OG_PAGE_BYTES * stored / section.count);
         done += count;
     }
     return OG_OK;
@@ -74,9 +73,9 @@ static og_status check_rows(checker *check, uint32_t number, const uint8_t *byte
             return og_fail_page(&file->pages, number, "has a key with the wrong hint");
         OG_TRY(check_guides_find(file, row.key, hash, number));
         if (row.kind == OG_ROW_LARGE) {
-            if (og_load_u64(row.value.data) != check->value_bytes)
-                return og_fail_page(&file->pages, number, "has a large value out of place");
-            check->value_bytes += og_row_value_bytes(&row);
+            OG_TRY(check->hooks.check_value(check->hooks.context, &row));
+            check->large_bytes += og_row_value_bytes(&row);
+            check->hooks.report(check->hooks.context, og_row_value_bytes(&row));
         }
         og_key_copy_set(&check->previous, row.key);
         check->rows++;
@@ -90,30 +89,25 @@ static og_status check_file(checker *check) {
     const og_run_file_info *info = &file->info;
     og_paged_file *pages = &file->pages;
     OG_TRY(og_paged_file_check_size(pages));
-    OG_TRY(check_section(check, pages, (og_section){0, 1}, &og_value_page_type, check_header));
+    OG_TRY(check_section(check, pages, (og_section){0, 1}, &og_any_page_type, check_header));
     OG_TRY(check_section(check, pages, info->index, &og_index_page_type, NULL));
     OG_TRY(check_section(check, pages, info->filter, &og_filter_page_type, NULL));
     OG_TRY(check_section(check, pages, info->directory, &og_directory_page_type, NULL));
     OG_TRY(check_section(check, pages, info->packing.map, &og_map_page_type, NULL));
     OG_TRY(check_section(check, pages, info->data, &og_data_page_type, check_rows));
 
-    const uint64_t value_pages =
-        og_divide_up(check->value_bytes, OG_PAGE_PAYLOAD_BYTES) + (check->value_bytes > 0);
     if (check->rows != info->rows || check->tombstones != info->tombstones ||
-        value_pages != info->value_pages ||
+        check->large_bytes != info->large_bytes ||
         !og_key_equal(og_key_copy_get(&check->previous), info->last_key))
         return og_fail_damage(&pages->pager->folder, pages->name,
                               "its rows disagree with the manifest");
-    if (info->value_pages == 0)
-        return OG_OK;
-    OG_TRY(og_paged_file_check_size(&file->values));
-    return check_section(check, &file->values, (og_section){0, info->value_pages},
-                         &og_value_page_type, NULL);
+    return OG_OK;
 }
 
-og_status og_run_file_check(og_run_file *file, size_t buffer_bytes,
-                            void (*report)(void *context, uint64_t bytes), void *context) {
-    checker check = {.file = file, .report = report, .context = context};
+og_status og_run_file_check(og_run_file *file, size_t buffer_bytes, og_check_hooks hooks) {
+    if (og_run_file_has_values(file))
+        return og_value_file_check(file);
+    checker check = {.file = file, .hooks = hooks};
     OG_TRY(og_region_new(&check.buffer, &file->pages.pager->budget,
                          og_round_up(buffer_bytes, OG_PAGE_BYTES)));
     const og_status status = check_file(&check);

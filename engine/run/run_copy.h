@@ -13,6 +13,7 @@ typedef struct og_run_copier {
     og_progress progress;
     void *context;
     uint64_t done_bytes, total_bytes;
+    og_value_set values; /* that have arrived; free it before the workshop goes */
 } og_run_copier;
 
 static inline og_status og_copy_mode_check(og_copy_mode mode) {
@@ -24,8 +25,9 @@ static inline og_status og_copy_mode_check(og_copy_mode mode) {
 /* Adds runs of this size to the total that progress is reported against. */
 void og_run_copier_expect(og_run_copier *work, uint64_t bytes);
 
-og_status og_run_copier_verify(og_run_copier *work, og_run_file *file);
+og_status og_run_copier_verify(og_run_copier *copier, const og_run *run);
 
+/* The caller lets go of `*run`, even after a failure. */
 og_status og_run_copy(og_run_copier *work, const og_run *from, og_run **run);
 
 #endif

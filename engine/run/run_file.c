@@ -8,12 +8,19 @@
 #include <stdlib.h>
 
 #define MAX_SECTION_PAGES ((uint32_t)1 << 28)
+#define MAX_LARGE_BYTES ((uint64_t)1 << 56)
 
+const og_page_type og_any_page_type = {OG_RANK_DATA, NULL};
 const og_page_type og_index_page_type = {OG_RANK_INDEX, og_pgm_page_is_valid};
 const og_page_type og_directory_page_type = {OG_RANK_FILTER, og_pgm_page_is_valid};
 const og_page_type og_filter_page_type = {OG_RANK_FILTER, og_filter_page_is_valid};
 
 bool og_run_file_info_lay_out(og_run_file_info *info) {
+    if (info->value_bytes > 0) {
+        info->page_count =
+            (uint32_t)og_divide_up(OG_HEADER_BYTES + info->value_bytes, OG_PAGE_BYTES);
+        return info->value_bytes <= UINT32_MAX - OG_HEADER_BYTES;
+    }
     og_packing *packing = &info->packing;
     const bool is_packed = packing->stored.count > 0;
     og_section *const sections[] = {is_packed ? &packing->stored : &info->data, &info->index,
@@ -42,7 +49,7 @@ void og_run_file_info_encode(const og_run_file_info *info, og_encoder *encoder) 
     og_encode_number(encoder, info->index.count);
     og_encode_number(encoder, info->filter.count);
     og_encode_number(encoder, info->directory.count);
-    og_encode_number(encoder, info->value_pages);
+    og_encode_number(encoder, info->large_bytes);
     og_encode_number(encoder, info->rows);
     og_encode_number(encoder, info->tombstones);
 }
@@ -54,7 +61,7 @@ void og_run_file_info_decode(og_run_file_info *info, og_decoder *decoder) {
     info->index.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->filter.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->directory.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
-    info->value_pages = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    info->large_bytes = og_decode_number(decoder, MAX_LARGE_BYTES);
     info->rows = og_decode_number(decoder, info->data.count * OG_PAGE_BYTES);
     info->tombstones = og_decode_number(decoder, info->rows);
     decoder->failed |= !og_run_file_info_lay_out(info) || info->rows < info->data.count;
@@ -83,10 +90,9 @@ og_status og_run_file_new(og_pager *pager, const og_run_file_info *info, og_run_
     made->info.last_key.data = made->keys + info->first_key.size;
     og_copy(made->keys, info->first_key.data, info->first_key.size);
     og_copy(made->keys + info->first_key.size, info->last_key.data, info->last_key.size);
-    og_paged_file_init_packed(&made->pages, pager, og_file_name_of(OG_KIND_RUN, info->number).text,
+    const og_file_kind kind = og_run_file_has_values(made) ? OG_KIND_VALUES : OG_KIND_RUN;
+    og_paged_file_init_packed(&made->pages, pager, og_file_name_of(kind, info->number).text,
                               info->id, info->page_count, info->packing);
-    og_paged_file_init(&made->values, pager, og_file_name_of(OG_KIND_VALUES, info->number).text,
-                       og_value_file_id(info->id), info->value_pages);
     return OG_OK;
 }
 
@@ -106,9 +112,8 @@ void og_run_file_unref(og_run_file *file) {
         return;
     og_pager *pager = file->pages.pager;
     og_paged_file_destroy(&file->pages);
-    og_paged_file_destroy(&file->values);
     if (!file->keep)
-        og_run_file_remove(&pager->folder, file->info.number);
+        og_folder_discard_file(&pager->folder, file->pages.name);
     og_budget_release(&pager->budget, memory_bytes(&file->info));
     free(file);
 }

@@ -1,4 +1,4 @@
-/* One immutable file of a run, and its value file if it has large values.
+/* One immutable file of a run: a value file (see value_file.h), or rows.
  *
  *     | header | data pages | index pages | filter pages | filter directory pages |
  *
@@ -19,21 +19,23 @@
 
 #define OG_MIN_RUN_FILE_BYTES (5 * OG_PAGE_BYTES)
 
-extern const og_page_type og_index_page_type, og_directory_page_type, og_filter_page_type;
+extern const og_page_type og_any_page_type, og_index_page_type, og_directory_page_type,
+    og_filter_page_type;
 
 typedef struct og_run_file_info {
     og_section data, index, filter, directory;
     og_packing packing;
-    uint32_t page_count;  /* of the file */
-    uint32_t value_pages; /* with the header; 0 if there is no value file */
+    uint32_t page_count; /* of the file */
     uint64_t number, id;
     uint64_t rows, tombstones;
+    uint64_t large_bytes; /* that its rows have in value files */
+    uint64_t value_bytes; /* past the header of a value file, which has no sections; else 0 */
     og_slice first_key, last_key;
 } og_run_file_info;
 
 typedef struct og_run_file {
     og_run_file_info info;
-    og_paged_file pages, values;
+    og_paged_file pages;
     og_refs refs;
     _Atomic uint32_t unfiltered_misses; /* lookups that a filter in memory would have ended */
     bool has_filter_loaded;             /* the filter loader's */
@@ -42,8 +44,8 @@ typedef struct og_run_file {
     uint8_t keys[];
 } og_run_file;
 
-/* Works out the rest from the counts of the sections and of the stored pages. False if they are
- * impossible. */
+/* Works out the rest from the value bytes, or the counts of the sections and of the stored pages.
+ * False if they are impossible. */
 bool og_run_file_info_lay_out(og_run_file_info *info);
 
 /* All but the number and the keys: what the file's header and the manifest both record. */
@@ -53,18 +55,18 @@ void og_run_file_info_decode(og_run_file_info *info, og_decoder *decoder);
 /* The payload of the file's first page. */
 void og_run_file_header(const og_run_file_info *info, uint8_t header[OG_PAGE_PAYLOAD_BYTES]);
 
-static inline uint64_t og_value_file_id(uint64_t run_file_id) {
-    return ~run_file_id;
-}
-
 og_status og_run_file_new(og_pager *pager, const og_run_file_info *info, og_run_file **file);
 
 /* Both take NULL. */
 og_run_file *og_run_file_ref(og_run_file *file);
 void og_run_file_unref(og_run_file *file);
 
-/* Deletes the run file and the value file of this number, where they exist. */
+/* Deletes the file of this number, of either kind, if it exists. */
 void og_run_file_remove(og_folder *folder, uint64_t number);
+
+static inline bool og_run_file_has_values(const og_run_file *file) {
+    return file->info.value_bytes > 0;
+}
 
 static inline bool og_run_file_is_packed(const og_run_file *file) {
     return file->info.packing.page_count > 0;
@@ -76,7 +78,7 @@ static inline uint32_t og_run_file_data_pages(const og_run_file *file) {
 }
 
 static inline uint64_t og_run_file_bytes(const og_run_file *file) {
-    return ((uint64_t)file->pages.page_count + file->info.value_pages) * OG_PAGE_BYTES;
+    return file->pages.page_count * OG_PAGE_BYTES;
 }
 
 /* The root of an index is its last page. */

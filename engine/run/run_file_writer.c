@@ -2,7 +2,7 @@
 
 #include "engine/format.h"
 #include "engine/run/data_page_builder.h"
-#include "engine/run/value_file.h"
+#include "engine/run/value_writer.h"
 #include "index/filter/filter.h"
 #include "pager/packed_pages.h"
 
@@ -20,6 +20,7 @@ struct og_run_file_writer {
     og_page_packer packer;
     og_page_writer pages;
     og_value_writer values;
+    og_value_plan plan;
     og_pgm_builder *index;
     og_filter_builder *filter;
     og_key_copy first_key, last_key, earlier_key;
@@ -37,13 +38,14 @@ static og_status start(og_run_file_writer *writer, unsigned fingerprint_bits) {
 }
 
 og_status og_run_file_writer_open(og_workshop *workshop, unsigned fingerprint_bits,
-                                  uint64_t target_bytes, bool is_packed,
+                                  uint64_t target_bytes, bool is_packed, og_value_plan plan,
                                   og_run_file_writer **writer) {
     og_run_file_writer *made = *writer = calloc(1, sizeof *made);
     if (!made)
         return og_fail_memory();
     og_budget_charge(&workshop->pager->budget, sizeof *made);
-    made->workshop = workshop;
+    made->workshop = made->values.workshop = workshop;
+    made->plan = plan;
     made->target_bytes = target_bytes;
     made->is_packed = is_packed;
     made->page.capacity_bytes = made->payload_bytes =
@@ -102,18 +104,38 @@ static og_status cut_page(og_run_file_writer *writer, og_slice next) {
     return write_data_page(writer, false);
 }
 
-static og_status write_large_value(og_run_file_writer *writer, const og_row *row,
-                                   uint8_t extent[OG_EXTENT_BYTES]) {
-    if (writer->values.size == 0)
-        OG_TRY(og_page_writer_open(&writer->values.pages, writer->workshop->pager,
-                                   og_file_name_of(OG_KIND_VALUES, writer->info.number).text,
-                                   og_value_file_id(writer->info.id),
-                                   og_job_output_bytes(writer->workshop)));
-    return og_value_writer_add(&writer->values, row, extent);
+/* The file in which the value can stay, if any. */
+static og_status find_home(const og_run_file_writer *writer, const og_row *row, og_run_file **home,
+                           og_extent *extent) {
+    const og_value_plan *plan = &writer->plan;
+    if (row->kind == OG_ROW_LARGE) {
+        OG_TRY(og_value_locate(row, home));
+        *extent = og_extent_of(row);
+        if ((*home)->pages.pager != writer->workshop->pager ||
+            (plan->emptied && og_value_set_find(plan->emptied, &(*home)->info)))
+            *home = NULL;
+    } else if (plan->log && og_row_is_logged(row)) {
+        *home = plan->log;
+        *extent = (og_extent){plan->log->info.id, row->log_offset, (uint32_t)row->value.size,
+                              og_value_checksum(0, row->value)};
+    }
+    return OG_OK;
+}
+
+static og_status place_value(og_run_file_writer *writer, const og_row *row,
+                             uint8_t stored[OG_EXTENT_BYTES]) {
+    og_run_file *home = NULL;
+    og_extent extent;
+    OG_TRY(find_home(writer, row, &home, &extent));
+    OG_TRY(home ? og_value_set_add(writer->plan.used, home, extent.size)
+                : og_value_writer_add(&writer->values, row, &extent));
+    writer->info.large_bytes += extent.size;
+    og_extent_store(stored, extent);
+    return OG_OK;
 }
 
 static bool has_reached_a_limit(const og_run_file_writer *writer) {
-    return writer->pages.page_count * OG_PAGE_BYTES + writer->values.size >= writer->target_bytes ||
+    return writer->pages.page_count * OG_PAGE_BYTES + writer->values.end >= writer->target_bytes ||
            og_pgm_builder_bytes(writer->index) + og_filter_builder_bytes(writer->filter) >=
                og_job_guide_bytes(writer->workshop);
 }
@@ -124,7 +146,7 @@ og_status og_run_file_writer_add(og_run_file_writer *writer, const og_row *row, 
     *is_full = false;
     if (OG_UNLIKELY(row->kind == OG_ROW_LARGE ||
                     !og_row_fits_a_page(row->key.size, row->value.size, writer->payload_bytes))) {
-        OG_TRY(write_large_value(writer, row, extent));
+        OG_TRY(place_value(writer, row, extent));
         large = (og_row){.key = row->key, .value = {extent, sizeof extent}, .kind = OG_ROW_LARGE};
         row = &large;
         *is_full = has_reached_a_limit(writer);
@@ -173,10 +195,7 @@ og_status og_run_file_writer_finish(og_run_file_writer *writer, og_run_file **fi
         og_page_list_free(&lists[i]);
     OG_TRY(status);
 
-    if (writer->values.size > 0) {
-        OG_TRY(og_value_writer_finish(&writer->values));
-        info->value_pages = writer->values.pages.page_count;
-    }
+    OG_TRY(og_value_writer_finish(&writer->values, writer->plan.used));
     uint8_t header[OG_PAGE_PAYLOAD_BYTES];
     (void)og_run_file_info_lay_out(info);
     og_run_file_header(info, header);

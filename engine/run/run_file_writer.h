@@ -2,13 +2,21 @@
 #ifndef OG_ENGINE_RUN_RUN_FILE_WRITER_H
 #define OG_ENGINE_RUN_RUN_FILE_WRITER_H
 
-#include "engine/run/run_file.h"
+#include "engine/run/value_set.h"
 #include "engine/run/workshop.h"
 
 typedef struct og_run_file_writer og_run_file_writer;
 
+/* A large value stays in the value file where it lies, unless that is another store's or is to be
+ * emptied. Any other goes to a new one. */
+typedef struct og_value_plan {
+    og_value_set *used;          /* gains the files that the rows refer to */
+    const og_value_set *emptied; /* may be NULL */
+    og_run_file *log;            /* that was kept for the memtable of these rows, or NULL */
+} og_value_plan;
+
 og_status og_run_file_writer_open(og_workshop *workshop, unsigned fingerprint_bits,
-                                  uint64_t target_bytes, bool is_packed,
+                                  uint64_t target_bytes, bool is_packed, og_value_plan plan,
                                   og_run_file_writer **writer);
 
 /* Sets `*is_full` once the file has reached its target, or its index and filter their share of the

@@ -17,7 +17,7 @@ og_status og_run_merge_open(og_run_merge *merge, og_run_writer writer, og_run *c
     merge->count = count + 1;
     for (size_t i = 0; i < count; i++) {
         merge->runs[i + 1] = og_run_ref(inputs[i]);
-        merge->input_bytes += inputs[i]->bytes;
+        merge->input_bytes += og_run_whole_bytes(inputs[i]);
         merge->hiding_bytes += inputs[i]->hiding_bytes;
     }
     return OG_OK;
@@ -66,8 +66,10 @@ static uint64_t bytes_still_hidden(const og_run_merge *merge) {
     if (!merge->is_done || merge->writer.is_last)
         return 0;
     uint64_t bytes = merge->hiding_bytes;
-    for (size_t i = 0; i < merge->writer.files.count; i++)
-        bytes += og_run_file_bytes(merge->writer.files.files[i]);
+    for (size_t i = 0; i < merge->writer.files.count; i++) {
+        const og_run_file *file = merge->writer.files.files[i];
+        bytes += og_run_file_bytes(file) + file->info.large_bytes;
+    }
     return bytes > merge->input_bytes ? og_min(bytes - merge->input_bytes, merge->hiding_bytes) : 0;
 }
 

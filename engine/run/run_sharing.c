@@ -60,6 +60,7 @@ static void divide(const og_run_writer *writer, const og_sharing *sharing, part 
         work->from = og_key_copy_get(&sharing->starts[i]);
         work->writer = *writer;
         work->writer.files = (og_file_list){0};
+        work->writer.values = (og_value_set){0};
         if (i > 0) { /* callers hear of progress on their own thread */
             work->writer.report = count_rows;
             work->writer.context = work;
@@ -86,6 +87,7 @@ static og_status collect(og_run_writer *writer, part *parts, size_t count, og_ke
         OG_TRY(og_failure_raise(&work->result));
         for (size_t i = 0; i < work->writer.files.count; i++)
             OG_TRY(og_file_list_add(&writer->files, work->writer.files.files[i]));
+        OG_TRY(og_value_set_add_all(&writer->values, &work->writer.values));
         if (work->unreported_rows > 0 && writer->report)
             OG_TRY(writer->report(writer->context, work->unreported_rows));
     }

@@ -122,7 +122,6 @@ static void enter_file(run_source *source, uint32_t position) {
         source->streamed.count = 0;
     source->file_position = position;
     source->file = file;
-    source->base.row.values = &file->values;
 }
 
 static uint32_t edge_page(const run_source *source, og_direction direction) {
@@ -318,6 +317,7 @@ og_status og_run_source_open(const og_run *run, size_t stream_bytes, og_source *
     memset(made, 0, offsetof(run_source, ready));
     made->base.ops = &run_source_ops;
     made->base.has_erasures = run->erasures != NULL;
+    made->base.row.values = &run->values;
     made->run = run;
     made->pager = (run->erasures ? run->erasures : run->files[0])->pages.pager;
     og_budget_charge(&made->pager->budget, sizeof *made);

@@ -4,11 +4,11 @@
 #include "pager/page_reader.h"
 
 static og_status weigh(og_run *const *runs, size_t count, og_span span, uint64_t *bytes) {
-    uint64_t rows = 0;
-    *bytes = 0;
+    og_estimate sum = {0};
     for (size_t i = 0; i < count; i++)
         if (runs[i])
-            OG_TRY(og_run_estimate(runs[i], span, &rows, bytes));
+            OG_TRY(og_run_estimate(runs[i], span, &sum));
+    *bytes = sum.bytes;
     return OG_OK;
 }
 

@@ -31,12 +31,14 @@ static bool is_worth_adopting(const og_run_writer *writer, const og_run_file *fi
     return og_run_file_bytes(file) >= og_scrap_bytes(writer->file_bytes) &&
            og_run_writer_takes(writer, file->info.last_key) &&
            !(writer->is_last && file->info.tombstones > 0) &&
+           file->info.large_bytes == 0 && /* only its rows can tell which values are live */
            og_run_file_is_packed(file) == writer->is_packed;
 }
 
 static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_file_writer **output) {
     const unsigned bits =
         writer->has_small_filter ? SMALL_FINGERPRINT_BITS : LARGE_FINGERPRINT_BITS;
+    const og_value_plan plan = {&writer->values, writer->emptied, writer->kept_log};
     bool is_done = false;
     for (uint64_t rows = 1;
          merger->top && !is_done && og_run_writer_takes(writer, merger->top->row.key); rows++) {
@@ -56,12 +58,12 @@ static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_fil
         if (og_row_is_live(row) || (row->kind == OG_ROW_DELETED && !writer->is_last)) {
             if (OG_UNLIKELY(!*output))
                 OG_TRY(og_run_file_writer_open(writer->workshop, bits, writer->file_bytes,
-                                               writer->is_packed, output));
+                                               writer->is_packed, plan, output));
             OG_TRY(og_run_file_writer_add(*output, row, &is_done));
         }
-        if (rows % REPORT_ROWS == 0) {
-            OG_TRY(report(writer, REPORT_ROWS + merger->hidden_rows));
-            merger->hidden_rows = 0;
+        if (rows == REPORT_ROWS || is_done) {
+            OG_TRY(report(writer, rows + merger->hidden_rows));
+            rows = merger->hidden_rows = 0;
         }
         OG_TRY(og_merger_step(merger));
     }
@@ -84,7 +86,7 @@ static og_status write_erasures(og_run_writer *writer, og_merger *merger,
         bool is_full = false;
         if (!*output)
             OG_TRY(og_run_file_writer_open(writer->workshop, OG_FILTER_MIN_FINGERPRINT_BITS,
-                                           UINT64_MAX, false, output));
+                                           UINT64_MAX, false, (og_value_plan){0}, output));
         OG_TRY(og_run_file_writer_add(*output, &(og_row){.key = og_key_copy_get(&from)}, &is_full));
         const og_row end = {.key = og_key_copy_get(&to), .kind = OG_ROW_DELETED};
         if (!og_key_is_end(end.key))
@@ -115,12 +117,14 @@ og_status og_run_writer_run(const og_run_writer *writer, uint64_t hiding_bytes, 
     return og_run_new(&(og_run_parts){.files = writer->files.files,
                                       .file_count = writer->files.count,
                                       .erasures = writer->erasures,
-                                      .hiding_bytes = hiding_bytes},
+                                      .hiding_bytes = hiding_bytes,
+                                      .values = &writer->values},
                       run);
 }
 
 void og_run_writer_close(og_run_writer *writer) {
     og_file_list_free(&writer->files);
+    og_value_set_free(&writer->values);
     og_run_file_unref(writer->erasures);
     writer->erasures = NULL;
 }

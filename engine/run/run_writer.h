@@ -13,12 +13,15 @@ typedef struct og_run_writer {
     bool is_last;          /* nothing older lies below, so tombstones and erasures are dropped */
     bool has_small_filter; /* as befits a run that will hold most of the rows */
     bool is_packed;
-    const og_key_copy *end; /* rows from this key on are left to another writer; may be NULL */
+    const og_key_copy *end;      /* rows from this key on are left to another writer; may be NULL */
+    const og_value_set *emptied; /* these two as in og_value_plan */
+    og_run_file *kept_log;
     /* Called now and then with the rows done since the last call. A failure ends the work. */
     og_status (*report)(void *context, uint64_t rows);
     void *context;
 
     og_file_list files;
+    og_value_set values;
     og_run_file *erasures;
 } og_run_writer;
 

@@ -1,134 +1,140 @@
 #include "engine/run/value_file.h"
 
 #include "engine/format.h"
-#include "pager/buffer.h"
+#include "pager/checksum.h"
 
-/* A value that would take more than this share of the budget bypasses the cache. */
-#define CACHED_SHARE 64
+#include <inttypes.h>
 
-const og_page_type og_value_page_type = {OG_RANK_DATA, NULL};
+uint64_t og_value_checksum(uint64_t checksum, og_slice bytes) {
+    for (size_t done = 0; done < bytes.size; done += OG_VALUE_PIECE_BYTES)
+        checksum = og_checksum((const uint8_t *)bytes.data + done,
+                               og_min(bytes.size - done, OG_VALUE_PIECE_BYTES), checksum);
+    return checksum;
+}
 
-/* What is left of an extent, in pages. */
-typedef struct extent_walk {
-    og_paged_file *file;
-    uint32_t page, page_count;
-    size_t skip_bytes, left_bytes;
-} extent_walk;
+static og_status fail_value(const og_paged_file *file, og_extent extent, const char *what) {
+    return og_fail_damage(&file->pager->folder, file->name, "the value at byte %" PRIu32 " %s",
+                          extent.offset, what);
+}
 
-static og_status start_walk(const og_row *row, extent_walk *walk) {
-    const uint64_t offset = og_load_u64(row->value.data);
-    const size_t size = og_row_value_bytes(row), skip = offset % OG_PAGE_PAYLOAD_BYTES;
-    const uint64_t first = 1 + offset / OG_PAGE_PAYLOAD_BYTES;
-    const uint64_t count = og_divide_up(skip + size, OG_PAGE_PAYLOAD_BYTES);
-    if (size == 0 || size > OG_MAX_VALUE_BYTES || first + count > row->values->page_count)
-        return og_fail_damage(&row->values->pager->folder, row->values->name,
-                              "a row's value lies outside the file");
-    *walk = (extent_walk){row->values, (uint32_t)first, (uint32_t)count, skip, size};
+og_status og_value_locate(const og_row *row, og_run_file **file) {
+    const og_extent extent = og_extent_of(row);
+    const og_value_use *use = og_value_set_find_id(row->values, extent.file_id);
+    if (!use)
+        return og_fail(OG_CORRUPT, "the file of a large value is missing; run `ogive salvage`");
+    *file = use->file;
+    if (extent.size == 0 || extent.size > OG_MAX_VALUE_BYTES ||
+        extent.offset + (uint64_t)extent.size > OG_HEADER_BYTES + use->file->info.value_bytes)
+        return fail_value(&use->file->pages, extent, "lies outside the file");
     return OG_OK;
 }
 
-/* The value's bytes in the walk's next page. */
-static og_slice take_piece(extent_walk *walk, const uint8_t *page) {
-    const og_slice piece = {page + walk->skip_bytes,
-                            og_min(walk->left_bytes, OG_PAGE_PAYLOAD_BYTES - walk->skip_bytes)};
-    walk->left_bytes -= piece.size;
-    walk->skip_bytes = 0;
-    walk->page++;
-    walk->page_count--;
-    return piece;
+/* The pages that hold some bytes of a file. */
+static og_page_span span_of(og_run_file *file, uint64_t offset, size_t size, uint8_t *memory) {
+    const uint64_t count = og_divide_up(offset % OG_PAGE_BYTES + size, OG_PAGE_BYTES);
+    return (og_page_span){.file = &file->pages,
+                          .pages = {(uint32_t)(offset / OG_PAGE_BYTES), (uint32_t)count},
+                          .memory = memory};
 }
 
-static void append_piece(og_buffer *value, og_slice piece) {
-    memmove((uint8_t *)value->data + value->size, piece.data, piece.size);
-    value->size += piece.size;
+static og_status plan_read(og_value_request *request, og_page_span *span) {
+    const og_extent extent = og_extent_of(&request->row);
+    og_buffer *storage = request->storage;
+    og_run_file *file = NULL;
+    OG_TRY(og_value_locate(&request->row, &file));
+    *span = span_of(file, extent.offset, extent.size, NULL);
+    storage->size = 0;
+    OG_TRY(og_buffer_reserve(storage, (span->pages.count + (size_t)1) * OG_PAGE_BYTES));
+    const uintptr_t address = (uintptr_t)storage->data;
+    span->memory = (uint8_t *)storage->data + (og_round_up(address, OG_PAGE_BYTES) - address);
+    return OG_OK;
 }
 
-static og_status read_cached(extent_walk *walk, og_buffer *value) {
-    OG_TRY(og_buffer_reserve(value, walk->left_bytes));
-    while (walk->page_count > 0) {
-        og_page_request requests[OG_FETCH_PAGES];
-        const uint32_t count = walk->page_count;
-        for (uint32_t i = 0; i < count; i++)
-            requests[i] = (og_page_request){walk->file, &og_value_page_type, walk->page + i, NULL};
-        OG_TRY(og_pages_fetch(requests, count));
-        for (uint32_t i = 0; i < count; i++) {
-            if (requests[i].page && requests[i].number == walk->page)
-                append_piece(value, take_piece(walk, requests[i].page));
-            og_page_cache_unpin(&walk->file->pager->cache, requests[i].page);
-        }
+static og_status finish_read(og_value_request *request, og_page_span *span) {
+    const og_extent extent = og_extent_of(&request->row);
+    const og_slice value = {span->memory + extent.offset % OG_PAGE_BYTES, extent.size};
+    OG_TRY(og_page_span_read(span));
+    if (og_value_checksum(0, value) != extent.checksum)
+        return fail_value(span->file, extent, "fails its checksum");
+    request->value = value;
+    return OG_OK;
+}
+
+void og_values_read(og_value_request *requests, size_t count) {
+    og_page_span spans[OG_FETCH_PAGES];
+    size_t span_count = 0;
+    for (og_value_request *request = requests; request < requests + count; request++) {
+        request->value = og_slice_of(NULL, 0);
+        request->status = plan_read(request, &spans[span_count]);
+        span_count += request->status == OG_OK;
     }
-    return OG_OK;
+    og_page_spans_try(spans, span_count);
+    og_page_span *span = spans;
+    for (og_value_request *request = requests; request < requests + count; request++)
+        if (request->status == OG_OK)
+            request->status = finish_read(request, span++);
 }
 
-/* Reads the pages into the caller's own buffer, then closes up the gaps of their checksums. */
-static og_status read_in_place(extent_walk *walk, og_buffer *value) {
-    OG_TRY(og_buffer_reserve(value, (walk->page_count + (size_t)1) * OG_PAGE_BYTES));
-    const uintptr_t address = (uintptr_t)value->data;
-    uint8_t *page = (uint8_t *)value->data + (og_round_up(address, OG_PAGE_BYTES) - address);
-    OG_TRY(og_paged_file_read(walk->file, &og_value_page_type, walk->page, walk->page_count, page));
-    for (; walk->page_count > 0; page += OG_PAGE_BYTES)
-        append_piece(value, take_piece(walk, page));
-    return OG_OK;
+og_status og_value_read(const og_row *row, og_buffer *storage, og_slice *value) {
+    og_value_request request = {.row = *row, .storage = storage};
+    og_values_read(&request, 1);
+    *value = request.value;
+    return request.status;
 }
 
-og_status og_value_read(const og_row *row, og_buffer *value) {
-    extent_walk walk;
-    OG_TRY(start_walk(row, &walk));
-    value->size = 0;
-    const bool cached = walk.page_count <= OG_FETCH_PAGES &&
-                        walk.left_bytes <= walk.file->pager->budget.limit_bytes / CACHED_SHARE;
-    const og_status status = cached ? read_cached(&walk, value) : read_in_place(&walk, value);
-    if (status != OG_OK)
-        value->size = 0;
-    return status;
-}
-
-static og_status write_bytes(og_value_writer *writer, og_slice bytes) {
-    for (size_t done = 0; done < bytes.size;) {
-        const size_t used = writer->size % OG_PAGE_PAYLOAD_BYTES;
-        if (used == 0)
-            OG_TRY(og_page_writer_add(&writer->pages, &writer->page));
-        const size_t size = og_min(bytes.size - done, OG_PAGE_PAYLOAD_BYTES - used);
-        memcpy(writer->page + used, (const uint8_t *)bytes.data + done, size);
-        writer->size += size;
-        done += size;
+og_status og_value_stream_row(og_value_stream *stream, const og_row *row) {
+    const og_extent extent = og_extent_of(row);
+    const size_t step = og_max(stream->size / OG_VALUE_PIECE_BYTES, 1) * OG_VALUE_PIECE_BYTES;
+    og_run_file *file = NULL;
+    OG_TRY(og_value_locate(row, &file));
+    OG_TRY(og_region_grow(&stream->buffer, stream->budget, step + OG_PAGE_BYTES));
+    uint64_t checksum = 0;
+    for (size_t done = 0; done < extent.size; done += step) {
+        const size_t size = og_min(extent.size - done, step);
+        og_page_span span = span_of(file, extent.offset + done, size, stream->buffer.data);
+        OG_TRY(og_page_span_read(&span));
+        const og_slice bytes = {span.memory + extent.offset % OG_PAGE_BYTES, size};
+        checksum = og_value_checksum(checksum, bytes);
+        if (stream->take)
+            OG_TRY(stream->take(stream->context, bytes));
     }
-    return OG_OK;
+    return checksum == extent.checksum ? OG_OK
+                                       : fail_value(&file->pages, extent, "fails its checksum");
 }
 
-static og_status copy_extent(og_value_writer *writer, const og_row *row) {
-    extent_walk walk;
-    OG_TRY(start_walk(row, &walk));
-    const og_region *output = &writer->pages.buffer;
-    OG_TRY(og_region_grow(&writer->copy_buffer, output->budget, output->size));
-    uint8_t *pages = writer->copy_buffer.data;
-    while (walk.page_count > 0) {
-        const uint32_t count = (uint32_t)og_min(walk.page_count, output->size / OG_PAGE_BYTES);
-        OG_TRY(og_paged_file_read(walk.file, &og_value_page_type, walk.page, count, pages));
-        for (uint32_t i = 0; i < count; i++)
-            OG_TRY(write_bytes(writer, take_piece(&walk, pages + i * OG_PAGE_BYTES)));
-    }
-    return OG_OK;
+og_status og_value_file_describe(og_folder *folder, og_run_file_info *info) {
+    og_file file;
+    uint8_t header[OG_HEADER_BYTES];
+    uint64_t size = 0;
+    OG_TRY(og_file_open(&file, folder, og_file_name_of(OG_KIND_VALUES, info->number).text,
+                        OG_FILE_READ));
+    og_status status = og_file_size(&file, &size);
+    if (status == OG_OK)
+        status = og_file_read(&file, header, sizeof header, 0);
+    og_file_close(&file);
+    OG_TRY(status);
+    info->id = og_header_id(header);
+    info->value_bytes = size - sizeof header;
+    const bool is_ours = og_header_is(header, OG_KIND_VALUES, info->id) ||
+                         og_header_is(header, OG_KIND_LOG, info->id);
+    return is_ours && og_run_file_info_lay_out(info)
+               ? OG_OK
+               : og_fail_damage(folder, file.name, "the file has a malformed header");
 }
 
-og_status og_value_writer_add(og_value_writer *writer, const og_row *row,
-                              uint8_t extent[OG_EXTENT_BYTES]) {
-    og_store_u64(extent, writer->size);
-    og_store_u32(extent + 8, (uint32_t)og_row_value_bytes(row));
-    return row->kind == OG_ROW_LARGE ? copy_extent(writer, row) : write_bytes(writer, row->value);
-}
-
-og_status og_value_writer_finish(og_value_writer *writer) {
-    const size_t used = writer->size % OG_PAGE_PAYLOAD_BYTES;
-    if (used > 0)
-        memset(writer->page + used, 0, OG_PAGE_PAYLOAD_BYTES - used);
-    uint8_t header[OG_PAGE_PAYLOAD_BYTES] = {0};
-    og_signature_write(header, OG_KIND_VALUES);
-    og_store_u64(header + OG_SIGNATURE_BYTES, writer->pages.id);
-    return og_page_writer_finish(&writer->pages, header);
-}
-
-void og_value_writer_close(og_value_writer *writer) {
-    og_page_writer_close(&writer->pages);
-    og_region_free(&writer->copy_buffer);
+og_status og_value_file_check(og_run_file *file) {
+    static const uint8_t zeros[OG_PAGE_BYTES];
+    _Alignas(OG_PAGE_BYTES) uint8_t last_page[OG_PAGE_BYTES];
+    og_folder *folder = &file->pages.pager->folder;
+    og_run_file_info found = {.number = file->info.number};
+    const uint64_t end = OG_HEADER_BYTES + file->info.value_bytes;
+    const size_t padding = og_run_file_bytes(file) - end;
+    OG_TRY(og_paged_file_check_size(&file->pages));
+    OG_TRY(og_value_file_describe(folder, &found));
+    og_page_span span = span_of(file, end - 1, 1, last_page);
+    OG_TRY(og_page_span_read(&span));
+    return found.id == file->info.id &&
+                   memcmp(last_page + OG_PAGE_BYTES - padding, zeros, padding) == 0
+               ? OG_OK
+               : og_fail_damage(folder, file->pages.name, "the file disagrees with the manifest");
 }

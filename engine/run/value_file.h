@@ -1,38 +1,58 @@
-/* Values too large for a data page lie end to end in the payloads of a value file, after its header
- * page. Their rows hold an extent, so a scan of keys alone never reads them. */
+/* Values too large for a data page lie in value files, where merges leave them. Their rows hold an
+ * extent, so a scan of keys alone never reads them.
+ *
+ *     | signature | 0: u32 | id: u64 | values, and perhaps other bytes | zeros, to a page's end |
+ *
+ * A log has that layout too, so one that is mostly large values is kept as a value file. */
 #ifndef OG_ENGINE_RUN_VALUE_FILE_H
 #define OG_ENGINE_RUN_VALUE_FILE_H
 
-#include "engine/rows/row.h"
-#include "pager/page_writer.h"
+#include "engine/run/value_set.h"
 
-extern const og_page_type og_value_page_type;
+/* A value is checksummed in pieces, so that it can be verified in little memory. */
+#define OG_VALUE_PIECE_BYTES (32 * OG_KIB)
 
-/* Reads the value of an OG_ROW_LARGE row, in one request. Not inside an epoch. */
-og_status og_value_read(const og_row *row, og_buffer *value);
+/* Carries a checksum, 0 at first, over a value's next bytes: whole pieces, or all that is left. */
+uint64_t og_value_checksum(uint64_t checksum, og_slice bytes);
 
-/* The value of any live row: its own bytes, or else read into `storage`. */
+/* The file that holds the value of an OG_ROW_LARGE row. */
+og_status og_value_locate(const og_row *row, og_run_file **file);
+
+/* Reads that value in one request, to some place in `storage`. Not inside an epoch. */
+og_status og_value_read(const og_row *row, og_buffer *storage, og_slice *value);
+
+/* The same for up to OG_FETCH_PAGES rows of one store, with the reads in flight together. */
+typedef struct og_value_request {
+    og_row row;
+    og_buffer *storage;
+    og_slice value;
+    og_status status;
+} og_value_request;
+
+void og_values_read(og_value_request *requests, size_t count);
+
+/* The value of any live row. */
 static inline og_status og_row_value(const og_row *row, og_buffer *storage, og_slice *value) {
     *value = row->value;
-    if (OG_LIKELY(row->kind != OG_ROW_LARGE))
-        return OG_OK;
-    const og_status status = og_value_read(row, storage);
-    *value = og_slice_of(storage->data, storage->size);
-    return status;
+    return OG_LIKELY(row->kind != OG_ROW_LARGE) ? OG_OK : og_value_read(row, storage, value);
 }
 
-/* A zeroed writer is closed. Open `pages` to begin. */
-typedef struct og_value_writer {
-    og_page_writer pages;
-    uint8_t *page; /* the one being filled */
-    uint64_t size;
-    og_region copy_buffer;
-} og_value_writer;
+/* Passes values through bounded memory. Set `budget` and `size`, and free `buffer` at the end. */
+typedef struct og_value_stream {
+    og_budget *budget;
+    size_t size; /* of a read */
+    og_region buffer;
+    og_status (*take)(void *context, og_slice bytes); /* may be NULL */
+    void *context;
+} og_value_stream;
 
-/* Appends a row's value, streaming it if it lies in another value file, and gives its extent. */
-og_status og_value_writer_add(og_value_writer *writer, const og_row *row,
-                              uint8_t extent[OG_EXTENT_BYTES]);
-og_status og_value_writer_finish(og_value_writer *writer);
-void og_value_writer_close(og_value_writer *writer);
+/* Only its success vouches for the bytes that were taken. */
+og_status og_value_stream_row(og_value_stream *stream, const og_row *row);
+
+/* Reads the id and the size of a file that no manifest describes. */
+og_status og_value_file_describe(og_folder *folder, og_run_file_info *info);
+
+/* Verifies its length, header and padding. The values are verified by way of their rows. */
+og_status og_value_file_check(og_run_file *file);
 
 #endif

@@ -1,6 +1,7 @@
 #include "engine/salvage/inventory.h"
 
 #include "engine/log/log.h"
+#include "engine/run/value_file.h"
 #include "engine/version/manifest.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ static bool list_file(void *context, const char *name) {
     const og_file_kind kind = og_file_name_parse(name, &number);
     og_buffer *numbers = kind == OG_KIND_MANIFEST_COPY ? &work->inventory->copies
                          : kind == OG_KIND_RUN         ? &work->inventory->runs
+                         : kind == OG_KIND_VALUES      ? &work->inventory->values
                          : kind == OG_KIND_LOG         ? &work->inventory->logs
                                                        : NULL;
     if (numbers)
@@ -106,6 +108,7 @@ og_status og_inventory_take(og_inventory *inventory, og_pager *pager) {
     OG_TRY(work.status);
     sort(&inventory->copies);
     sort(&inventory->runs);
+    sort(&inventory->values);
     sort(&inventory->logs);
 
     og_version *copy = NULL;
@@ -144,7 +147,28 @@ static og_status read_header(og_folder *folder, og_run_file_info *info) {
     return decoder.failed ? og_fail_damage(folder, file.name, "page 0 is malformed") : OG_OK;
 }
 
-static og_status add_stray(og_version *version, og_pager *pager, uint64_t number) {
+/* Any of them may hold a stray's large values. One that cannot be read shows in the rows that name
+ * it. */
+static og_status list_value_files(const og_inventory *inventory, og_pager *pager,
+                                  og_value_set *values) {
+    for (size_t i = 0; i < og_numbers_count(&inventory->values); i++) {
+        og_run_file_info info = {.number = og_numbers_at(&inventory->values, i)};
+        og_run_file *file = NULL;
+        og_status status = og_value_file_describe(&pager->folder, &info);
+        if (og_is_unreadable(status))
+            continue;
+        OG_TRY(status);
+        OG_TRY(og_run_file_new(pager, &info, &file));
+        file->keep = true;
+        status = og_value_set_add(values, file, 0);
+        og_run_file_unref(file);
+        OG_TRY(status);
+    }
+    return OG_OK;
+}
+
+static og_status add_stray(og_version *version, og_pager *pager, uint64_t number,
+                           const og_value_set *values) {
     uint8_t greatest_key[OG_MAX_KEY_BYTES];
     memset(greatest_key, UINT8_MAX, sizeof greatest_key);
     og_run_file_info info = {.number = number, .last_key = {greatest_key, sizeof greatest_key}};
@@ -159,7 +183,8 @@ static og_status add_stray(og_version *version, og_pager *pager, uint64_t number
                                  .compression = og_run_file_is_packed(file) ? OG_COMPRESSION_LZ4
                                                                             : OG_COMPRESSION_NONE};
     og_run *run = NULL;
-    og_status status = og_run_new(&(og_run_parts){.files = &file, .file_count = 1}, &run);
+    og_status status =
+        og_run_new(&(og_run_parts){.files = &file, .file_count = 1, .values = values}, &run);
     if (status == OG_OK)
         status = og_version_add(version, space, run);
     og_run_unref(run);
@@ -172,19 +197,23 @@ og_status og_inventory_add_strays(og_inventory *inventory, og_pager *pager, og_l
         return OG_OK;
     const uint32_t space_count = inventory->version->tree_count;
     og_file_list named = {0};
+    og_value_set values = {0};
     og_status status = og_version_list_files(inventory->version, &named);
+    if (status == OG_OK)
+        status = list_value_files(inventory, pager, &values);
     for (size_t i = 0; status == OG_OK && i < og_numbers_count(&inventory->runs); i++) {
         const uint64_t number = og_numbers_at(&inventory->runs, i);
         if (!og_sorted_files_find(&named, number))
-            status = add_stray(inventory->version, pager, number);
+            status = add_stray(inventory->version, pager, number, &values);
         if (og_is_unreadable(status)) {
-            og_failure cause = {OG_OK};
+            og_failure cause = {0};
             og_cause_keep(&cause, status);
             og_losses_add_unbounded(losses, "%s; its rows are lost", cause.message);
             status = OG_OK;
         }
     }
     og_file_list_free(&named);
+    og_value_set_free(&values);
     OG_TRY(status);
     if (!inventory->may_be_outdated && inventory->version->tree_count == space_count)
         return OG_OK; /* only the logs are at fault */
@@ -202,5 +231,6 @@ void og_inventory_free(og_inventory *inventory) {
     og_version_unref(inventory->version);
     og_buffer_free(&inventory->copies);
     og_buffer_free(&inventory->runs);
+    og_buffer_free(&inventory->values);
     og_buffer_free(&inventory->logs);
 }

@@ -13,7 +13,7 @@ typedef struct og_inventory {
     uint32_t known_spaces; /* the ids below this are the manifest's */
     bool may_be_outdated;
     bool is_doubtful; /* that, or its logs are gone, so files that it does not name may matter */
-    og_buffer copies, runs, logs; /* the files' numbers, as uint64_t in rising order */
+    og_buffer copies, runs, values, logs; /* the files' numbers, as uint64_t in rising order */
 } og_inventory;
 
 /* Refuses a newer format. Free the inventory even if this fails. */

@@ -65,7 +65,7 @@ static og_status apply_writes(log_rescue *work, og_slice writes, const og_write_
     for (og_write write; og_batch_next(&decoder, &write);)
         OG_TRY(note_space(work, write.space));
     OG_TRY(og_memtable_prepare(work->memtable, totals));
-    og_memtable_apply(work->memtable, writes);
+    og_memtable_apply(work->memtable, writes, 0);
     work->records++;
     return OG_OK;
 }
@@ -111,7 +111,7 @@ static og_status replay_remains(log_rescue *work, og_log *log, uint64_t size) {
     log->synced = UINT32_MAX; /* spares each replay its search for marks */
     for (uint64_t offset = log->end; find_header(log, offset, size);) {
         offset = log->end + (uint64_t)1;
-        OG_TRY(replay(work, log, NULL, size, &(og_failure){OG_OK}));
+        OG_TRY(replay(work, log, NULL, size, &(og_failure){0}));
         offset = og_max(offset, log->end);
     }
     return OG_OK;
@@ -148,7 +148,7 @@ static og_status replay_start(log_rescue *work, og_log *log, const og_log *befor
 
 static og_status rescue_named(log_rescue *work, og_log logs[2]) {
     const og_log_start start = work->version->log;
-    og_failure cause = {OG_OK};
+    og_failure cause = {0};
     uint64_t records_before_loss = 0;
     for (size_t i = 0; i < 2; i++) {
         uint64_t size = 0;

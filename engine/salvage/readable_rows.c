@@ -4,8 +4,7 @@
 
 og_status og_readable_rows_start(og_readable_rows *rows, og_run_file *file, size_t window_pages,
                                  og_losses *losses) {
-    *rows = (og_readable_rows){
-        .row.values = &file->values, .file = file, .losses = losses, .buffer = rows->buffer};
+    *rows = (og_readable_rows){.file = file, .losses = losses, .buffer = rows->buffer};
     return rows->buffer.data ? OG_OK
                              : og_region_new(&rows->buffer, &file->pages.pager->budget,
                                              (1 + window_pages) * OG_PAGE_BYTES);

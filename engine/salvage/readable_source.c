@@ -54,6 +54,7 @@ static og_status next_row(readable_source *source, og_slice wanted) {
             report_gap(rows, false, last_key_of(rows->file), wanted);
     } while (!rows->has_row);
     source->base.row = rows->row;
+    source->base.row.values = &source->run->values;
     source->base.has_row = true;
     return OG_OK;
 }

@@ -12,24 +12,11 @@ typedef struct survivors {
     og_source base;
     og_merger layers;
     og_losses *losses;
-    og_region buffer;
+    og_value_stream stream;
 } survivors;
 
-static og_status try_value(survivors *source, const og_row *row) {
-    og_paged_file *file = row->values;
-    const uint64_t offset = og_load_u64(row->value.data), size = og_row_value_bytes(row);
-    const uint64_t first = 1 + offset / OG_PAGE_PAYLOAD_BYTES;
-    const uint64_t end =
-        first + og_divide_up(offset % OG_PAGE_PAYLOAD_BYTES + size, OG_PAGE_PAYLOAD_BYTES);
-    if (size == 0 || size > OG_MAX_VALUE_BYTES || end > file->page_count)
-        return og_fail_damage(&file->pager->folder, file->name, "the value lies outside the file");
-    for (uint64_t number = first; number < end;) {
-        const size_t count = og_min(end - number, source->buffer.size / OG_PAGE_BYTES);
-        OG_TRY(og_paged_file_read(file, &og_value_page_type, (uint32_t)number, (uint32_t)count,
-                                  source->buffer.data));
-        og_losses_advance(source->losses, count * OG_PAGE_BYTES);
-        number += count;
-    }
+static og_status count_bytes(void *losses, og_slice bytes) {
+    og_losses_advance(losses, bytes.size);
     return OG_OK;
 }
 
@@ -40,13 +27,14 @@ static og_status settle(survivors *source) {
         if (!source->layers.top)
             return OG_OK;
         const og_row *row = &source->layers.top->row;
-        const og_status status = row->kind == OG_ROW_LARGE ? try_value(source, row) : OG_OK;
+        const og_status status =
+            row->kind == OG_ROW_LARGE ? og_value_stream_row(&source->stream, row) : OG_OK;
         if (!og_is_unreadable(status)) {
             source->base.row = *row;
             source->base.has_row = status == OG_OK;
             return status;
         }
-        og_failure cause = {OG_OK};
+        og_failure cause = {0};
         og_cause_keep(&cause, status);
         const og_bound key = {row->key, true};
         og_losses_add_range(source->losses, key, key, cause.message);
@@ -70,13 +58,13 @@ static og_status step(og_source *base, og_direction direction) {
 static void close_source(og_source *base) {
     survivors *source = (survivors *)base;
     og_merger_close(&source->layers);
-    og_region_free(&source->buffer);
+    og_region_free(&source->stream.buffer);
 }
 
 static og_status open_layers(survivors *source, const og_tree *tree, og_workshop *workshop) {
     og_budget *budget = &workshop->pager->budget;
-    OG_TRY(og_region_new(&source->buffer, budget,
-                         og_round_up(og_job_output_bytes(workshop), OG_PAGE_BYTES)));
+    source->stream =
+        (og_value_stream){budget, og_job_output_bytes(workshop), {0}, count_bytes, source->losses};
     for (uint32_t i = 0; i < tree->run_count; i++) {
         const size_t pages = budget->limit_bytes / 4 / tree->run_count / OG_PAGE_BYTES;
         og_source *layer = NULL;

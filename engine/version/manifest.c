@@ -28,6 +28,14 @@ static void encode_run(og_encoder *out, const og_run *run) {
         encode_file(out, run->files[i]);
     if (run->erasures)
         encode_file(out, run->erasures);
+    og_encode_number(out, run->values.count);
+    for (size_t i = 0; i < run->values.count; i++) {
+        const og_value_use *use = &run->values.uses[i];
+        og_encode_number(out, use->file->info.number);
+        og_encode_number(out, use->file->info.id);
+        og_encode_number(out, use->file->info.value_bytes);
+        og_encode_number(out, use->live_bytes);
+    }
 }
 
 static void encode_version(og_encoder *out, const og_version *version) {
@@ -64,7 +72,9 @@ uint64_t og_manifest_bytes_bound(const og_version *version) {
     og_file_walk walk = {0};
     for (const og_run_file *file; (file = og_version_next_file(version, &walk));)
         bytes += MAX_NUMBERS_BYTES + file->info.first_key.size + file->info.last_key.size +
-                 (walk.file == 1 ? version->trees[walk.tree]->runs[walk.run]->first_key.size : 0);
+                 (walk.file == 1 && !og_run_file_has_values(file)
+                      ? version->trees[walk.tree]->runs[walk.run]->first_key.size
+                      : 0);
     return bytes;
 }
 
@@ -117,11 +127,29 @@ typedef struct manifest_reader {
     og_decoder in;
     og_version *version;
     og_file_list known_files, run_files;
+    og_value_set run_values, all_values;
     og_region bytes;
 } manifest_reader;
 
 static og_status fail_malformed(const manifest_reader *reader) {
     return og_fail_damage(&reader->pager->folder, reader->name, "the file is malformed");
+}
+
+/* Gives a reference. The runs of an unfinished merge share value files. */
+static og_status find_or_make(manifest_reader *reader, const og_run_file_info *info,
+                              og_run_file **file) {
+    if (reader->in.failed || info->number >= reader->version->next_file_number)
+        return fail_malformed(reader);
+    const og_value_use *shared = og_value_set_find(&reader->all_values, info);
+    og_run_file *known =
+        shared ? shared->file : og_sorted_files_find(&reader->known_files, info->number);
+    if (known && known->info.id == info->id && known->info.value_bytes == info->value_bytes) {
+        *file = og_run_file_ref(known);
+        return OG_OK;
+    }
+    OG_TRY(og_run_file_new(reader->pager, info, file));
+    (*file)->keep = true;
+    return OG_OK;
 }
 
 static og_status decode_file(manifest_reader *reader) {
@@ -130,16 +158,27 @@ static og_status decode_file(manifest_reader *reader) {
     og_run_file_info_decode(&info, in);
     info.first_key = og_decode_string(in, OG_MAX_KEY_BYTES);
     info.last_key = og_decode_string(in, OG_MAX_KEY_BYTES);
-    if (in->failed || info.number >= reader->version->next_file_number ||
-        og_key_compare(info.first_key, info.last_key) > 0)
+    if (og_key_compare(info.first_key, info.last_key) > 0)
         return fail_malformed(reader);
-
-    og_run_file *file = og_sorted_files_find(&reader->known_files, info.number);
-    if (file && file->info.id == info.id)
-        return og_file_list_add(&reader->run_files, file);
-    OG_TRY(og_run_file_new(reader->pager, &info, &file));
-    file->keep = true;
+    og_run_file *file = NULL;
+    OG_TRY(find_or_make(reader, &info, &file));
     const og_status status = og_file_list_add(&reader->run_files, file);
+    og_run_file_unref(file);
+    return status;
+}
+
+static og_status decode_value_file(manifest_reader *reader) {
+    og_decoder *in = &reader->in;
+    og_run_file_info info = {.number = og_decode_number(in, UINT64_MAX)};
+    info.id = og_decode_number(in, UINT64_MAX);
+    info.value_bytes = og_decode_number(in, UINT32_MAX);
+    const uint64_t live_bytes = og_decode_number(in, info.value_bytes);
+    in->failed |= !og_run_file_info_lay_out(&info);
+    og_run_file *file = NULL;
+    OG_TRY(find_or_make(reader, &info, &file));
+    og_status status = og_value_set_add(&reader->all_values, file, 0);
+    if (status == OG_OK)
+        status = og_value_set_add(&reader->run_values, file, live_bytes);
     og_run_file_unref(file);
     return status;
 }
@@ -155,6 +194,10 @@ static og_status decode_run(manifest_reader *reader, og_run **run) {
     og_file_list_free(&reader->run_files);
     for (size_t i = 0; i < count; i++)
         OG_TRY(decode_file(reader));
+    og_value_set_free(&reader->run_values);
+    for (size_t i = og_decode_number(in, in->left); i > 0; i--)
+        OG_TRY(decode_value_file(reader));
+    parts.values = &reader->run_values;
 
     og_run_file *const *files = parts.files = reader->run_files.files;
     parts.erasures = count > parts.file_count ? files[count - 1] : NULL;
@@ -253,6 +296,8 @@ og_status og_manifest_read(og_pager *pager, const char *name, const og_version *
         status = decode_version(&reader);
     og_file_list_free(&reader.known_files);
     og_file_list_free(&reader.run_files);
+    og_value_set_free(&reader.run_values);
+    og_value_set_free(&reader.all_values);
     og_region_free(&reader.bytes);
     if (status == OG_OK)
         *version = reader.version;

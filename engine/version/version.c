@@ -7,6 +7,7 @@ static void tree_unref(og_tree *tree) {
         return;
     for (uint32_t i = 0; i < tree->run_count; i++)
         og_run_unref(tree->runs[i]);
+    og_value_set_free(&tree->values);
     free(tree);
 }
 
@@ -14,9 +15,20 @@ static void tree_append(og_tree *tree, og_run *const *runs, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (runs[i]) {
             tree->runs[tree->run_count++] = og_run_ref(runs[i]);
-            tree->bytes += runs[i]->bytes;
+            tree->row_bytes += runs[i]->bytes;
         }
     }
+}
+
+static og_status gather_values(og_tree *tree) {
+    for (uint32_t i = 0; i < tree->run_count; i++)
+        OG_TRY(og_value_set_add_all(&tree->values, &tree->runs[i]->values));
+    tree->bytes = tree->row_bytes;
+    for (size_t i = 0; i < tree->values.count; i++) {
+        tree->bytes += og_run_file_bytes(tree->values.uses[i].file);
+        tree->garbage_bytes += og_garbage_bytes(&tree->values.uses[i]);
+    }
+    return OG_OK;
 }
 
 static og_tree *tree_new(const og_tree *base, og_space_info space, og_splice splice) {
@@ -34,7 +46,10 @@ static og_tree *tree_new(const og_tree *base, og_space_info space, og_splice spl
     if (base)
         tree_append(tree, base->runs + splice.start + splice.removed,
                     base->run_count - splice.start - splice.removed);
-    return tree;
+    if (gather_values(tree) == OG_OK)
+        return tree;
+    tree_unref(tree);
+    return NULL;
 }
 
 og_status og_version_new(const og_version *base, og_version **draft) {
@@ -167,7 +182,7 @@ void og_version_drop(og_version *draft, uint32_t space_id) {
 }
 
 og_run_file *og_version_next_file(const og_version *version, og_file_walk *walk) {
-    for (; walk->tree < version->tree_count; walk->tree++, walk->run = 0) {
+    for (; walk->tree < version->tree_count; walk->tree++, walk->run = walk->value_file = 0) {
         const og_tree *tree = version->trees[walk->tree];
         for (; walk->run < tree->run_count; walk->run++, walk->file = 0) {
             const og_run *run = tree->runs[walk->run];
@@ -177,6 +192,8 @@ og_run_file *og_version_next_file(const og_version *version, og_file_walk *walk)
             if (position == run->file_count && run->erasures)
                 return run->erasures;
         }
+        if (walk->value_file < tree->values.count)
+            return tree->values.uses[walk->value_file++].file;
     }
     return NULL;
 }

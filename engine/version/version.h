@@ -24,7 +24,10 @@ og_space_info og_space_with_options(og_space_info space, og_space_info wanted);
 /* One space's runs, newest first. */
 typedef struct og_tree {
     og_space_info space;
-    uint64_t bytes;
+    og_value_set values; /* of all its runs */
+    uint64_t bytes;      /* of all its files */
+    uint64_t row_bytes,
+        garbage_bytes; /* of those, what a merge rewrites, and what no row refers to */
     og_refs refs;
     uint32_t run_count;
     og_run *runs[];
@@ -78,7 +81,7 @@ void og_version_drop(og_version *draft, uint32_t space_id);
 
 /* Walks all the files of a version. Start it zeroed. */
 typedef struct og_file_walk {
-    uint32_t tree, run, file;
+    uint32_t tree, run, file, value_file;
 } og_file_walk;
 
 og_run_file *og_version_next_file(const og_version *version, og_file_walk *walk);

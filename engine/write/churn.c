@@ -12,17 +12,22 @@ void og_churn_note_flush(og_db *db, const og_new_runs *runs) {
     uint64_t bytes = 0, replaced_bytes = 0;
     for (size_t i = 0; i < runs->entries.size / sizeof *entries; i++) {
         const og_run *run = entries[i].run;
-        bytes += run->bytes;
+        bytes += og_run_whole_bytes(run);
         if (run->tombstones < run->rows / 2)
-            replaced_bytes += og_min(run->hiding_bytes, run->bytes);
+            replaced_bytes += og_min(run->hiding_bytes, og_run_whole_bytes(run));
     }
     atomic_store(&db->workshop.is_churning, replaced_bytes > bytes / 2);
+}
+
+/* Value files may hold twice as much garbage as runs may hold hidden rows. */
+static uint64_t overdue_bytes(const og_tree *tree) {
+    return og_tree_dead_bytes(tree) + tree->garbage_bytes / 8 * 5;
 }
 
 void og_churn_note_version(og_db *db, const og_version *version) {
     uint64_t dead_bytes = 0;
     for (uint32_t i = 0; i < version->tree_count; i++)
-        dead_bytes += og_min(og_tree_dead_bytes(version->trees[i]), version->trees[i]->bytes);
+        dead_bytes += og_min(overdue_bytes(version->trees[i]), version->trees[i]->bytes);
     const uint64_t live_bytes = og_max(og_version_bytes(version) - dead_bytes, OG_MIN_CHURN_BYTES);
     const bool is_on = atomic_load(&db->workshop.is_churning);
     const uint64_t permille = dead_bytes / (live_bytes / 1000);

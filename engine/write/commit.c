@@ -28,14 +28,18 @@ struct og_commit_request {
     og_failure result;
 };
 
+static og_status sync_log(og_db *db, og_log *log) {
+    return og_log_sync(log) == OG_OK ? OG_OK : og_db_fail_fatally(db);
+}
+
 og_status og_sync_logs(og_db *db) {
     og_status status = OG_OK;
     if (db->log.synced == 0) {
         pthread_mutex_lock(&db->log_mutex);
-        status = og_log_sync(&db->previous_log);
+        status = sync_log(db, &db->previous_log);
         pthread_mutex_unlock(&db->log_mutex);
     }
-    return status == OG_OK && og_log_sync(&db->log) == OG_OK ? OG_OK : og_db_fail_fatally(db);
+    return status == OG_OK ? sync_log(db, &db->log) : status;
 }
 
 static og_status check_spaces(const og_write_set *writes, const og_version *version) {
@@ -57,7 +61,7 @@ static og_status validate(og_db *db, const og_write_set *writes, const og_read_s
     const og_snapshot now = og_snapshot_take(&db->view);
     og_status status = writes->has_named_spaces ? check_spaces(writes, now.view->version) : OG_OK;
     if (status == OG_OK && reads)
-        status = og_read_set_validate(reads, now, &db->rows);
+        status = og_read_set_validate(reads, now, &db->caches);
     og_view_unref(now.view);
     return status;
 }
@@ -72,7 +76,8 @@ static og_status log_and_apply(og_db *db, og_batch *batch) {
         OG_TRY(og_sync_logs(db));
         og_log_reveal_to(&db->lock, db->log.number, db->log.end);
     }
-    og_memtable_apply(db->memtable, og_batch_writes(batch));
+    og_memtable_apply(db->memtable, og_batch_writes(batch),
+                      db->log.end - (uint32_t)batch->totals.bytes);
     atomic_fetch_add(&db->commit_count, 1);
     if (OG_UNLIKELY(og_memtable_frees_much(db->memtable)))
         og_upkeep_ask(db, &db->is_watching_deletes);

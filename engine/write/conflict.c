@@ -76,12 +76,12 @@ static og_status fail_conflict(void) {
     return og_fail(OG_CONFLICT, "another commit changed what this transaction read; run it again");
 }
 
-static og_status compare_key(side sides[2], const og_write *read, og_row_cache *rows) {
+static og_status compare_key(side sides[2], const og_write *read, og_caches *caches) {
     og_status found[2];
     for (size_t i = 0; i < 2; i++) {
         og_lookup lookup;
         og_lookup_init(&lookup, read->key, &sides[i].value, false);
-        found[i] = og_lookup_run(rows, &lookup, sides[i].snapshot, read->space);
+        found[i] = og_lookup_run(caches, &lookup, sides[i].snapshot, read->space);
         if (found[i] != OG_OK && found[i] != OG_NOT_FOUND)
             return found[i];
     }
@@ -122,7 +122,7 @@ static og_status compare_span(side sides[2], const og_write *read) {
 }
 
 /* Runs do not record when a row was written, so past a flush the reads are simply made again. */
-static og_status compare_snapshots(const og_read_set *reads, og_snapshot now, og_row_cache *rows) {
+static og_status compare_snapshots(const og_read_set *reads, og_snapshot now, og_caches *caches) {
     side sides[2] = {{.snapshot = reads->snapshot}, {.snapshot = now}};
     og_status status = reads->is_everything ? fail_conflict() : OG_OK;
     og_decoder decoder = og_decoder_of(og_batch_writes(&reads->batch));
@@ -131,7 +131,7 @@ static og_status compare_snapshots(const og_read_set *reads, og_snapshot now, og
             status = fail_conflict();
         else
             status = read.kind == OG_ROW_ERASED ? compare_span(sides, &read)
-                                                : compare_key(sides, &read, rows);
+                                                : compare_key(sides, &read, caches);
     }
     for (side *at = sides; at < sides + 2; at++) {
         og_merger_close(&at->merger);
@@ -140,13 +140,13 @@ static og_status compare_snapshots(const og_read_set *reads, og_snapshot now, og
     return status;
 }
 
-og_status og_read_set_validate(const og_read_set *reads, og_snapshot now, og_row_cache *rows) {
+og_status og_read_set_validate(const og_read_set *reads, og_snapshot now, og_caches *caches) {
     const og_view *then = reads->snapshot.view;
     if (og_read_set_is_empty(reads))
         return OG_OK;
     if (then->memtables[0] != now.view->memtables[0] ||
         then->bypass_count != now.view->bypass_count)
-        return compare_snapshots(reads, now, rows);
+        return compare_snapshots(reads, now, caches);
     bool touched = false;
     OG_TRY(og_read_set_is_touched(reads, then->memtables[0], reads->snapshot.mark, &touched));
     return touched ? fail_conflict() : OG_OK;

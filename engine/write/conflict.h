@@ -32,6 +32,6 @@ og_status og_read_set_is_touched(const og_read_set *reads, og_memtable *memtable
                                  bool *touched);
 
 /* OG_CONFLICT unless the reads hold in `now`, the newest snapshot. By the store's writer only. */
-og_status og_read_set_validate(const og_read_set *reads, og_snapshot now, og_row_cache *rows);
+og_status og_read_set_validate(const og_read_set *reads, og_snapshot now, og_caches *caches);
 
 #endif

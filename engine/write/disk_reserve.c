@@ -46,7 +46,9 @@ static uint64_t pairwise_need_bytes(const og_db *db, const og_version *version) 
             second = og_max(second, og_min(first, largest));
             first = og_max(first, largest);
         }
-        need = og_max(need, og_min(file_bytes + first + second, tree->bytes));
+        /* Freeing garbage first moves what is live in a value file. */
+        const uint64_t value_bytes = og_min(tree->bytes - tree->row_bytes, 2 * file_bytes);
+        need = og_max(need, og_min(file_bytes + first + second, tree->row_bytes) + value_bytes);
     }
     return need;
 }
@@ -105,11 +107,8 @@ static uint64_t due_bytes(const og_db *db, const og_view *view, uint64_t incomin
 
 static og_status check_sizes(const og_version *version) {
     og_file_walk walk = {0};
-    for (og_run_file *file; (file = og_version_next_file(version, &walk));) {
+    for (og_run_file *file; (file = og_version_next_file(version, &walk));)
         OG_TRY(og_paged_file_check_size(&file->pages));
-        if (file->info.value_pages > 0)
-            OG_TRY(og_paged_file_check_size(&file->values));
-    }
     return OG_OK;
 }
 

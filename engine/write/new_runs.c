@@ -41,7 +41,7 @@ static og_status weigh_page(og_db *db, const og_tree *tree, og_run_file *file, u
     og_epoch_reader *reader = og_epoch_enter();
     og_lookup_advance(&lookup);
     og_epoch_leave(reader);
-    og_lookups_finish(&db->rows, &lookup, 1);
+    og_lookups_finish(&db->caches.rows, &lookup, 1);
     if (lookup.status == OG_OK)
         *bytes += page.count * (row.key.size + lookup.value_bytes) * og_run_file_data_pages(file) /
                   file->info.data.count;
@@ -69,16 +69,16 @@ static og_status weigh_erasures(const og_tree *tree, const og_run *run, og_sourc
                                 uint64_t *bytes) {
     const uint64_t count = og_divide_up(run->erasures->info.rows, 2);
     const uint64_t stride = og_divide_up(count, SAMPLED_ERASURES);
-    uint64_t rows = 0, sampled_bytes = 0;
+    og_estimate sampled = {0};
     og_key_copy key = {0};
     for (uint64_t i = 0; i < count; i++) {
         og_span span;
         OG_TRY(source->ops->find_erasure(source, og_key_copy_get(&key), OG_FORWARD, &span));
         for (uint32_t older = 0; i % stride == 0 && older < tree->run_count; older++)
-            OG_TRY(og_run_estimate(tree->runs[older], span, &rows, &sampled_bytes));
+            OG_TRY(og_run_estimate(tree->runs[older], span, &sampled));
         og_key_copy_set(&key, span.to);
     }
-    *bytes += sampled_bytes * stride;
+    *bytes += (sampled.bytes + sampled.large_bytes) * stride;
     return OG_OK;
 }
 
@@ -100,11 +100,13 @@ og_status og_new_runs_write(og_new_runs *runs, og_db *db, const og_version *vers
                             og_memtable *memtable, bool is_next) {
     for (uint32_t i = 0; i < version->tree_count; i++) {
         const og_tree *tree = version->trees[i];
-        og_run_writer writer = {.workshop = &db->workshop,
-                                .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
-                                .is_last = is_next && tree->run_count == 0,
-                                .has_small_filter = tree->run_count == 0,
-                                .is_packed = tree->space.compression == OG_COMPRESSION_LZ4};
+        og_run_writer writer = {
+            .workshop = &db->workshop,
+            .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
+            .is_last = is_next && tree->run_count == 0,
+            .has_small_filter = tree->run_count == 0,
+            .kept_log = tree->space.id == runs->kept_log.space_id ? runs->kept_log.file : NULL,
+            .is_packed = tree->space.compression == OG_COMPRESSION_LZ4};
         og_new_run added = {.space_id = tree->space.id};
         og_status status = og_memtable_write_run(memtable, og_memtable_mark(memtable),
                                                  added.space_id, &writer, &added.run);
@@ -137,4 +139,6 @@ void og_new_runs_free(og_new_runs *runs) {
     for (size_t i = 0; i < runs->entries.size / sizeof *entries; i++)
         og_run_unref(entries[i].run);
     og_buffer_free(&runs->entries);
+    og_run_file_unref(runs->kept_log.file);
+    runs->kept_log.file = NULL;
 }

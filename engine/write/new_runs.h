@@ -10,9 +10,16 @@ typedef struct og_new_run {
     og_run *run;
 } og_new_run;
 
+/* See kept_log.h. */
+typedef struct og_kept_log {
+    og_run_file *file; /* or NULL */
+    uint32_t space_id;
+} og_kept_log;
+
 /* Oldest first. Zeroed, it is empty. */
 typedef struct og_new_runs {
-    og_buffer entries; /* of og_new_run */
+    og_buffer entries;    /* of og_new_run */
+    og_kept_log kept_log; /* which they may refer to, and which is freed with them */
 } og_new_runs;
 
 /* Writes one space of a memtable with a new `writer`, and closes that. The run may be NULL. */

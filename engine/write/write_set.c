@@ -1,8 +1,6 @@
 #include "engine/write/write_set.h"
 
-#include "engine/format.h"
-#include "engine/run/run_file.h"
-#include "engine/run/value_file.h"
+#include "engine/run/value_writer.h"
 
 #include <stdlib.h>
 
@@ -14,8 +12,7 @@
 
 struct og_spill {
     og_spill *next;
-    uint64_t number;
-    og_paged_file file;
+    og_value_set values; /* of one file */
 };
 
 void og_write_set_init(og_write_set *writes, og_workshop *workshop) {
@@ -37,8 +34,7 @@ void og_write_set_clear(og_write_set *writes) {
     while (writes->spills) {
         og_spill *spill = writes->spills;
         writes->spills = spill->next;
-        og_paged_file_destroy(&spill->file);
-        og_run_file_remove(&writes->workshop->pager->folder, spill->number);
+        og_value_set_free(&spill->values);
         free(spill);
     }
     og_write_set_drop_index(writes);
@@ -64,34 +60,22 @@ og_status og_write_check(const og_write *write) {
     return OG_OK;
 }
 
-static og_status write_spill(og_workshop *workshop, og_spill *spill, og_value_writer *writer,
-                             og_slice value, og_spilled_value *spilled) {
-    const og_file_name name = og_file_name_of(OG_KIND_VALUES, spill->number);
-    uint64_t id = 0;
-    OG_TRY(og_random_id(&id));
-    OG_TRY(og_page_writer_open(&writer->pages, workshop->pager, name.text, id,
-                               og_job_output_bytes(workshop)));
-    writer->pages.is_scratch = true;
-    OG_TRY(og_value_writer_add(writer, &(og_row){.value = value}, spilled->extent));
-    OG_TRY(og_value_writer_finish(writer));
-    og_paged_file_init(&spill->file, workshop->pager, name.text, id, writer->pages.page_count);
-    spilled->file = &spill->file;
-    return OG_OK;
-}
-
 static og_status add_spilled(og_write_set *writes, const og_write *write) {
     og_spill *spill = calloc(1, sizeof *spill);
     if (!spill)
         return og_fail_memory();
-    spill->number = atomic_fetch_add(&writes->workshop->next_file_number, 1);
     spill->next = writes->spills;
     writes->spills = spill;
 
-    og_value_writer writer = {0};
-    og_spilled_value spilled = {0};
-    const og_status status = write_spill(writes->workshop, spill, &writer, write->value, &spilled);
+    og_value_writer writer = {.workshop = writes->workshop};
+    og_extent extent;
+    og_status status = og_value_writer_add(&writer, &(og_row){.value = write->value}, &extent);
+    if (status == OG_OK)
+        status = og_value_writer_finish(&writer, &spill->values);
     og_value_writer_close(&writer);
     OG_TRY(status);
+    og_spilled_value spilled = {.values = &spill->values};
+    og_extent_store(spilled.extent, extent);
     return og_batch_add(
         &writes->batch,
         &(og_write){write->space, OG_ROW_LARGE, write->key, {&spilled, sizeof spilled}});
@@ -124,7 +108,7 @@ og_status og_write_set_index(og_write_set *writes, og_memtable **index) {
         OG_TRY(og_memtable_prepare(writes->index, &rest));
         og_memtable_apply(
             writes->index,
-            og_slice_of((const uint8_t *)bytes.data + writes->indexed.bytes, rest.bytes));
+            og_slice_of((const uint8_t *)bytes.data + writes->indexed.bytes, rest.bytes), 0);
         writes->indexed = all;
     }
     *index = writes->index;

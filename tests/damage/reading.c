@@ -35,6 +35,7 @@ static bool blames(const char *message, const image_file *file) {
     const char *named = strstr(message, file->name.text);
     const bool is_paged = file->kind == OG_KIND_RUN || file->kind == OG_KIND_VALUES;
     return named && (!is_paged || strstr(named, ": page ") || strstr(named, ": the file ") ||
+                     strstr(named, ": the value at byte ") ||
                      (file->is_deleted && strstr(named, "No such file")));
 }
 

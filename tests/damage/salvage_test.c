@@ -62,7 +62,7 @@ static size_t judge_each_page(const image_file *file) {
         const losses lost = salvage_with_flip(file, page * OG_PAGE_BYTES + 77);
         lost_keys += lost.key_count;
         if (file->kind == OG_KIND_VALUES) {
-            assert_in_range(lost.count, 0, page == 0 ? 0 : 2);
+            assert_in_range(lost.count, 0, 1);
             assert_int_equal(lost.key_count, lost.count);
             continue;
         }

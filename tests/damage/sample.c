@@ -131,7 +131,7 @@ static og_status replace_two_oldest(void *context, og_version *draft) {
 static void merge_one_file(void) {
     og_version *version = og_db_version(db);
     const og_run_writer writer = {
-        .workshop = &db->workshop, .file_bytes = 4 * OG_PAGE_BYTES, .is_last = true};
+        .workshop = &db->workshop, .file_bytes = 2 * OG_PAGE_BYTES, .is_last = true};
     og_run_merge merge;
     assert_int_equal(version->trees[0]->run_count, 3);
     assert_ok(og_run_merge_open(&merge, writer, version->trees[0]->runs + 1, 2));

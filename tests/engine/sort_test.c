@@ -19,7 +19,7 @@ static og_memtable *fill_shuffled(const key_set *set) {
     og_memtable *memtable = NULL;
     assert_ok(og_memtable_new(&budget, og_memtable_need_bytes(&batch.totals), 0, &memtable));
     assert_ok(og_memtable_prepare(memtable, &batch.totals));
-    og_memtable_apply(memtable, og_batch_writes(&batch));
+    og_memtable_apply(memtable, og_batch_writes(&batch), 0);
     og_batch_free(&batch);
     return memtable;
 }

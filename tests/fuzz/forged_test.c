@@ -62,10 +62,10 @@ static void a_page_in_the_place_of_another_never_turns_a_walk_back(void **state)
     }
 }
 
-/* Makes the main space's oldest file claim a value file of 4 GiB. */
+/* Makes the main space claim a value file of 2 GiB. */
 static void claim_huge_file(og_version *version) {
     const og_tree *tree = version->trees[0];
-    tree->runs[tree->run_count - 1]->files[0]->info.value_pages = 1U << 20;
+    tree->values.uses[0].file->info.value_bytes = UINT32_MAX / 2;
 }
 
 static void use_up_file_numbers(og_version *version) {

@@ -1,4 +1,4 @@
-/* A store whose run, value and erasure files have forged pages, with valid checksums, stands its
+/* A store whose run and erasure files have forged pages, with valid checksums, stands its
  * trial. The input is a list of edits:
  *
  *     | page: u8 | kind: u8 | spot: u16 | operand: u16 |
@@ -43,10 +43,7 @@ void fuzz_prepare(test_random *random) {
     sample_store_build(false, random);
     require(store_trial_run(false));
     for (const sample_file *file = sample.files; file < sample.files + sample.file_count; file++) {
-        /* Past its header and first bytes, nothing in a value file has a meaning. */
-        const size_t count = file->kind == OG_KIND_RUN      ? file->bytes.size / OG_PAGE_BYTES
-                             : file->kind == OG_KIND_VALUES ? 2
-                                                            : 0;
+        const size_t count = file->kind == OG_KIND_RUN ? file->bytes.size / OG_PAGE_BYTES : 0;
         for (uint32_t number = 0; number < count; number++) {
             require(page_count < MAX_PAGES);
             const uint8_t edit[EDIT_BYTES] = {(uint8_t)page_count, FLIP_BIT,

@@ -13,6 +13,7 @@ sample_store sample;
 
 static og_workshop workshop = {.pager = &sample.pager, .next_file_number = 1};
 static og_run_file_info infos[SAMPLE_MAX_FILES]; /* by file number */
+static og_value_set values;                      /* of the run that is being written */
 
 og_slice sample_key(unsigned number, og_key_copy *key) {
     key->size = (size_t)snprintf((char *)key->bytes, sizeof key->bytes, "key/%02u", number);
@@ -41,7 +42,8 @@ static og_slice make_value(unsigned number, file_shape shape, test_random *rando
 static og_run_file *write_file(file_shape shape, unsigned first, unsigned end, unsigned step,
                                test_random *random) {
     og_run_file_writer *writer = NULL;
-    assert_ok(og_run_file_writer_open(&workshop, 9, UINT64_MAX, shape == PACKED, &writer));
+    assert_ok(og_run_file_writer_open(&workshop, 9, UINT64_MAX, shape == PACKED,
+                                      (og_value_plan){.used = &values}, &writer));
     for (unsigned number = first, row = 0; number < end; number += step, row++) {
         og_key_copy key;
         og_row added = {.key = sample_key(number, &key)};
@@ -62,7 +64,11 @@ static og_run_file *write_file(file_shape shape, unsigned first, unsigned end, u
 /* Takes the references to the files. */
 static void add_run(og_version *draft, og_space_info space, og_run_parts parts) {
     og_run *run = NULL;
+    parts.values = &values;
     assert_ok(og_run_new(&parts, &run));
+    for (size_t i = 0; i < values.count; i++)
+        values.uses[i].file->keep = true;
+    og_value_set_free(&values);
     assert_ok(og_version_add(draft, space, run));
     og_run_unref(run);
     for (size_t i = 0; i < parts.file_count; i++)
@@ -101,7 +107,7 @@ static bool keep_file(void *context, const char *name) {
     require(sample.file_count < SAMPLE_MAX_FILES);
     sample_file *file = &sample.files[sample.file_count++];
     file->kind = og_file_name_parse(name, &number);
-    file->id = file->kind == OG_KIND_VALUES ? og_value_file_id(infos[number].id) : infos[number].id;
+    file->id = infos[number].id;
     file->index = infos[number].index;
     (void)snprintf(file->name.text, sizeof file->name.text, "%s", name);
     char path[PATH_MAX];

@@ -10,7 +10,8 @@
 /* The first has creation, commits, a log that fills, merges, a reopening with a replay, and links.
  * The second has a value too large for the log, an external sort, copies and a drop. The third,
  * under a large budget, has a log with zeros laid ahead and a merge that threads share. */
-static const char *const scripts[] = {"onpPPPpdsopbfAKcpx", "opvBaknnpx", "opppppppppbPPPPPPPPcx"};
+static const char *const scripts[] = {"onpPPPpdsopbfAKcpx", "opvBaknnpx", "opppppppppbPPPPPPPPcx",
+                                      "oLLLLfLrcx"};
 
 /* Without its files: the manifest and its copy, two logs, the lock and the reserve. */
 #define FIXED_FILES 6

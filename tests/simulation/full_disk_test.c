@@ -8,14 +8,15 @@
 
 #define CAPACITY_BYTES (24 * OG_MIB)
 #define ROOMY_BYTES (1024 * 1024 * OG_MIB)
-#define VALUE_BYTES 390
+#define SMALL_VALUE_BYTES 390
+#define LARGE_VALUE_BYTES 9000
 #define MAX_SPACES 40
 
 /* Rows are numbered in the order of their writing, which is not that of their keys. */
 static sim_disk *disk;
 static og_db *db;
 static uint64_t row_count;
-static size_t memory_bytes, key_bytes;
+static size_t memory_bytes, key_bytes, value_bytes;
 
 /* Rows take turns among these. */
 static size_t space_count;
@@ -32,9 +33,9 @@ static og_slice bytes_of(uint64_t key) {
     return og_slice_of(bytes, key_bytes);
 }
 
-static og_slice value_of(uint8_t bytes[VALUE_BYTES], uint64_t row) {
-    test_random_fill(&(test_random){row}, bytes, VALUE_BYTES);
-    return og_slice_of(bytes, VALUE_BYTES);
+static og_slice value_of(uint8_t bytes[LARGE_VALUE_BYTES], uint64_t row) {
+    test_random_fill(&(test_random){row}, bytes, value_bytes);
+    return og_slice_of(bytes, value_bytes);
 }
 
 static void reopen(void) {
@@ -67,8 +68,13 @@ static int finish(void **state) {
 }
 
 static og_status put_row(uint64_t row) {
-    uint8_t value[VALUE_BYTES];
+    uint8_t value[LARGE_VALUE_BYTES];
     return og_put(spaces[row % space_count], NULL, bytes_of(key_of(row)), value_of(value, row));
+}
+
+/* The rows that take the room of so many small ones. */
+static uint64_t rows_like(uint64_t small_count) {
+    return small_count * SMALL_VALUE_BYTES / value_bytes;
 }
 
 static void add_rows(uint64_t count) {
@@ -92,10 +98,10 @@ static void let_another_program_fill_it(void) {
 static void assert_rows(uint64_t count, uint64_t least_key) {
     og_buffer found = {0};
     for (uint64_t row = 0; row < count; row++) {
-        uint8_t value[VALUE_BYTES];
+        uint8_t value[LARGE_VALUE_BYTES];
         assert_status(og_get(spaces[row % space_count], NULL, bytes_of(key_of(row)), &found),
                       key_of(row) < least_key ? OG_NOT_FOUND : OG_OK);
-        require(found.size == 0 || memcmp(found.data, value_of(value, row).data, VALUE_BYTES) == 0);
+        require(found.size == 0 || memcmp(found.data, value_of(value, row).data, value_bytes) == 0);
     }
     og_buffer_free(&found);
 }
@@ -108,13 +114,13 @@ static void a_full_store_opens_and_reads_and_writes_resume_once_there_is_room(vo
     (void)state;
     start(CAPACITY_BYTES, OG_MIN_MEMORY_BYTES);
     fill();
-    assert_true(row_count * VALUE_BYTES > CAPACITY_BYTES / 4 * 3);
+    assert_true(row_count * value_bytes > CAPACITY_BYTES / 4 * 3);
     reopen();
     assert_rows(row_count, 0);
     assert_ok(og_check(db, NULL));
     fill();
     disk->capacity_bytes += 4 * OG_MIB;
-    add_rows(4000);
+    add_rows(rows_like(4000));
     assert_rows(row_count, 0);
 }
 
@@ -204,7 +210,7 @@ static void a_full_store_can_be_compacted(void **state) {
 static void overwrites_go_on_for_ever_on_a_disk_that_is_mostly_full(void **state) {
     (void)state;
     start(CAPACITY_BYTES / 2, 8 * OG_MIB);
-    add_rows(CAPACITY_BYTES / 2 / VALUE_BYTES * 3 / 4);
+    add_rows(CAPACITY_BYTES / 2 / value_bytes * 3 / 4);
     for (uint64_t i = 0; i < 2 * row_count; i++)
         assert_ok(put_row(i % row_count));
     assert_rows(row_count, 0);
@@ -213,10 +219,10 @@ static void overwrites_go_on_for_ever_on_a_disk_that_is_mostly_full(void **state
 static void a_roomy_disk_that_fills_at_once_still_takes_a_range_delete(void **state) {
     (void)state;
     start(ROOMY_BYTES, 4 * OG_MIB);
-    add_rows(40000);
+    add_rows(rows_like(40000));
     assert_ok(og_compact(db));
     reopen();
-    assert_true(sim_disk_used_bytes(disk) < row_count * VALUE_BYTES / 5 * 6);
+    assert_true(sim_disk_used_bytes(disk) < row_count * value_bytes / 5 * 6);
     let_another_program_fill_it();
     fill();
     delete_range_below(UINT64_MAX / 4 * 3);
@@ -235,20 +241,20 @@ static void dropping_a_space_makes_room_on_a_full_disk(void **state) {
     let_another_program_fill_it();
     fill();
     assert_ok(og_space_drop(space));
-    add_rows(6000);
+    add_rows(rows_like(6000));
 }
 
 static void a_load_that_does_not_fit_leaves_the_store_and_its_room_as_they_were(void **state) {
     (void)state;
     start(CAPACITY_BYTES / 4, OG_MIN_MEMORY_BYTES);
-    add_rows(2000);
+    add_rows(rows_like(2000));
     og_bulk *bulk = NULL;
     assert_ok(og_bulk_begin(db, &bulk));
-    uint8_t value[VALUE_BYTES];
+    uint8_t value[LARGE_VALUE_BYTES];
     for (uint64_t row = 0; og_bulk_put(bulk, bytes_of(key_of(row)), value_of(value, 0)) == OG_OK;)
         row++;
     assert_status(og_bulk_commit(bulk, NULL, NULL), OG_FULL);
-    add_rows(6000);
+    add_rows(rows_like(6000));
     assert_rows(row_count, 0);
 }
 
@@ -268,5 +274,8 @@ int main(void) {
         full_test(dropping_a_space_makes_room_on_a_full_disk),
         full_test(a_load_that_does_not_fit_leaves_the_store_and_its_room_as_they_were),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    value_bytes = SMALL_VALUE_BYTES;
+    const int failures = cmocka_run_group_tests_name("small values", tests, NULL, NULL);
+    value_bytes = LARGE_VALUE_BYTES;
+    return failures + cmocka_run_group_tests_name("large values", tests, NULL, NULL);
 }

@@ -56,7 +56,7 @@ static void each_sync_of_a_durable_store_is_missed(void **state) {
 
 static void each_sync_of_a_no_sync_store_is_missed(void **state) {
     (void)state;
-    check_syncs(true, "oppspnpfpPPPspnpbppx");
+    check_syncs(true, "oppspnpfpPPPspnpbppfLLfx");
 }
 
 /* Recovery syncs what a killed writer may not have: the folder, and each of the two logs. */

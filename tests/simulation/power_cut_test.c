@@ -18,7 +18,7 @@ static uint64_t cuts_wanted(void) {
 }
 
 static sim_workload *run_random_script(test_random *random, bool no_sync) {
-    static const char steps[] = "ppppppppppppppPPPPPPddnnbaAkKvsffciooB";
+    static const char steps[] = "ppppppppppppppPPPPPPLLLLddnnbaAkKvsffciooB";
     sim_workload *work = sim_workload_new(test_random_next(random), no_sync);
     assert_ok(sim_workload_step(work, STEP_OPEN));
     for (size_t i = 0; i < SCRIPT_STEPS; i++)
@@ -107,6 +107,18 @@ static void a_merge_that_threads_share_outlives_a_power_cut(void **state) {
     sim_workload_free(work);
 }
 
+static void logs_that_become_value_files_and_their_emptying_outlive_a_power_cut(void **state) {
+    (void)state;
+    test_random random = test_random_new(6);
+    for (int no_sync = 0; no_sync < 2; no_sync++) {
+        sim_workload *work = sim_workload_new(test_random_next(&random), no_sync);
+        assert_ok(sim_workload_run(work, "oLLLLLLLKLLLLLLLLLoLLdLLcrx"));
+        cut_everywhere(work, &random);
+        crash_twice(work, &random, true);
+        sim_workload_free(work);
+    }
+}
+
 static uint64_t history_checksum(uint64_t seed) {
     test_random random = {seed};
     sim_workload *work = run_random_script(&random, true);
@@ -151,6 +163,7 @@ int main(void) {
         cmocka_unit_test(every_durable_commit_outlives_a_power_cut),
         cmocka_unit_test(unsynced_commits_are_lost_only_whole_and_from_the_end),
         cmocka_unit_test(a_merge_that_threads_share_outlives_a_power_cut),
+        cmocka_unit_test(logs_that_become_value_files_and_their_emptying_outlive_a_power_cut),
         cmocka_unit_test(a_power_cut_during_recovery_loses_nothing_more),
         cmocka_unit_test(a_kill_loses_nothing_and_what_is_recovered_outlives_a_power_cut),
     };

@@ -8,6 +8,7 @@
 
 #define LARGE_VALUE_BYTES (OG_MIN_MEMORY_BYTES / 16 + 1000)
 #define BATCH_KEYS 64
+#define LOGGED_VALUE_KEYS 30
 
 static sim_workload *make(sim_disk *disk, uint64_t seed, bool no_sync) {
     sim_workload *work = sim_resize(NULL, sizeof *work);
@@ -152,6 +153,19 @@ static og_status commit(attempt *change, size_t count, size_t usual_bytes, size_
     return conclude(change, og_txn_commit(txn), !work->options.no_sync);
 }
 
+static og_status commit_logged_values(attempt *change) {
+    sim_workload *work = change->work;
+    og_txn *txn = NULL;
+    OG_TRY(og_txn_begin(work->db, OG_WRITE, &txn));
+    const size_t first = below(work, LOGGED_VALUE_KEYS);
+    for (size_t key = first; key < first + 5; key++) { /* the commit reports any failure */
+        char bytes[SIM_KEY_BYTES];
+        (void)og_put(og_main_space(work->db), txn, sim_key(bytes, key),
+                     new_value(change, 0, key, 10000 + below(work, 4000)));
+    }
+    return conclude(change, og_txn_commit(txn), !work->options.no_sync);
+}
+
 static og_status delete_range(attempt *change) {
     sim_workload *work = change->work;
     char from[SIM_KEY_BYTES], to[SIM_KEY_BYTES];
@@ -276,6 +290,8 @@ og_status sim_workload_step(sim_workload *work, char step) {
         return commit(&change, 150, 300, 50);
     case STEP_LARGE_VALUE:
         return commit(&change, 3, 100, LARGE_VALUE_BYTES);
+    case STEP_LOGGED_VALUES:
+        return commit_logged_values(&change);
     case STEP_DELETE_RANGE:
         return delete_range(&change);
     case STEP_SPACE:

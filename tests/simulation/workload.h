@@ -17,9 +17,10 @@
 typedef enum sim_step {
     STEP_OPEN = 'o', /* closing first, if need be */
     STEP_CLOSE = 'x',
-    STEP_COMMIT = 'p',      /* a few puts and deletes, in any spaces */
-    STEP_BIG_COMMIT = 'P',  /* some 50 KiB */
-    STEP_LARGE_VALUE = 'v', /* too large for the log */
+    STEP_COMMIT = 'p',        /* a few puts and deletes, in any spaces */
+    STEP_BIG_COMMIT = 'P',    /* some 50 KiB */
+    STEP_LARGE_VALUE = 'v',   /* too large for the log */
+    STEP_LOGGED_VALUES = 'L', /* some 60 KiB of large ones, among few keys of the main space */
     STEP_DELETE_RANGE = 'd',
     STEP_SPACE = 'n', /* creates one, or else drops it */
     STEP_BULK = 'b',

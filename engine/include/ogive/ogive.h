@@ -148,6 +148,23 @@ OG_API og_status og_get(og_space *space, og_txn *txn, og_slice key, og_buffer *v
 OG_API og_status og_get_many(og_space *space, og_txn *txn, const og_slice *keys, size_t count,
                              og_buffer *values, og_status *statuses);
 
+/* A value on loan. Start it zeroed, and reuse it for any number of calls, one thread at a time. */
+typedef struct og_loan {
+    og_slice value;    /* valid until the loan is next passed to a call, so no key of that call */
+    og_buffer storage; /* the rest is the library's */
+    og_db *db;
+    void *pin;
+} og_loan;
+
+/* As og_get() and og_get_many(), but a cached value of over a page is not copied. Later writes
+ * leave a lent value as it is. */
+OG_API og_status og_borrow(og_space *space, og_txn *txn, og_slice key, og_loan *loan);
+OG_API og_status og_borrow_many(og_space *space, og_txn *txn, const og_slice *keys, size_t count,
+                                og_loan *loans, og_status *statuses);
+
+/* Frees a loan and zeroes it; until then, og_close() returns OG_BUSY. Takes NULL. */
+OG_API void og_loan_end(og_loan *loan);
+
 /* Sets `*end` to the least bound above all keys that start with `prefix`: bytes held in `storage`,
  * or OG_END if the prefix is empty or all 0xFF. */
 OG_API og_status og_prefix_end(og_slice prefix, og_buffer *storage, og_slice *end);

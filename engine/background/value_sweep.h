@@ -1,0 +1,22 @@
+/* Chooses the value files that a merge will empty, by moving their live values to new ones. Every
+ * other value stays where it is. */
+#ifndef OG_ENGINE_BACKGROUND_VALUE_SWEEP_H
+#define OG_ENGINE_BACKGROUND_VALUE_SWEEP_H
+
+#include "engine/background/merge_policy.h"
+
+/* The garbage that a space may keep: to free it would move more than twice as many bytes. */
+uint64_t og_tree_tolerated_garbage_bytes(const og_tree *tree, bool is_disk_full);
+
+/* Whether a value file that is older than the terms has any garbage. */
+bool og_tree_has_old_garbage(const og_tree *tree, og_merge_terms terms);
+
+/* A merge stops choosing files once it has so much to move. */
+uint64_t og_sweep_wanted_bytes(const og_tree *tree, const og_merge_plan *plan,
+                               og_merge_terms terms);
+
+/* Fills `emptied`, which the caller frees, with files whose live values fit in `room_bytes`. */
+og_status og_sweep_choose(const og_tree *tree, const og_merge_plan *plan, og_merge_terms terms,
+                          uint64_t room_bytes, og_value_set *emptied);
+
+#endif
