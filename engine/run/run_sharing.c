@@ -3,8 +3,6 @@
 #include "pager/machine.h"
 #include "pager/worker.h"
 
-#include <assert.h>
-
 #define BUDGET_BYTES_PER_THREAD (32 * OG_MIB)
 
 size_t og_sharing_thread_count(const og_workshop *workshop) {
@@ -75,7 +73,8 @@ static void divide(const og_run_writer *writer, const og_sharing *sharing, part 
 static void write_parts(part *parts, size_t count) {
     for (part *work = parts + 1; work < parts + count; work++)
         og_worker_run_once(&work->worker, "ogive-write", work_on_part, work);
-    work_on_part(parts);
+    if (count > 0)
+        work_on_part(parts);
     for (part *work = parts + 1; work < parts + count; work++)
         atomic_store(&work->is_abandoned, parts->result.status != OG_OK);
     for (part *work = parts + 1; work < parts + count; work++)
@@ -100,7 +99,6 @@ og_status og_run_writer_add_shared(og_run_writer *writer, const og_sharing *shar
                                    og_key_copy *next) {
     part parts[OG_MAX_SHARING_THREADS] = {0};
     const size_t count = sharing->thread_count;
-    assert(count > 0 && count <= OG_MAX_SHARING_THREADS);
     divide(writer, sharing, parts);
     write_parts(parts, count);
     const og_status status = collect(writer, parts, count, next);
