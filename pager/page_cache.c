@@ -3,6 +3,7 @@
 #include "pager/epoch.h"
 
 #define SMALL_CHUNK_FRAMES 16
+#define FIRST_CHUNK_STEP_FRAMES 32
 #define EVICTION_BATCH 32
 #define MAX_FRAMES ((size_t)1 << 31)
 #define FRAME_COST_BYTES (OG_PAGE_BYTES + sizeof(og_frame))
@@ -28,12 +29,36 @@ struct og_frame_chunk {
 
 static const uint32_t rank_worth[OG_RANK_COUNT] = {1, 16, 64};
 
-static og_status reserve(og_page_cache *cache, size_t frame_count, size_t bucket_count) {
-    og_budget *budget = cache->budget;
-    OG_TRY(og_region_reserve(&cache->page_memory, budget, frame_count * OG_PAGE_BYTES));
-    OG_TRY(og_region_reserve(&cache->frame_memory, budget, frame_count * sizeof(og_frame)));
-    OG_TRY(og_region_reserve(&cache->bucket_memory, budget, bucket_count * sizeof(uint32_t)));
-    return og_region_new(&cache->chunk_memory, budget, cache->chunk_count * sizeof(og_frame_chunk));
+static size_t chunk_table_bytes(const og_page_cache *cache) {
+    return cache->chunk_count * sizeof(og_frame_chunk);
+}
+
+static size_t all_frames(const og_page_cache *cache) {
+    return cache->chunk_count * cache->chunk_frames;
+}
+
+/* | buckets | chunks | frames | pages |   One mapping, since each costs a short-lived handle dear.
+ */
+static og_status reserve(og_page_cache *cache) {
+    const size_t bucket_count = og_power_of_two(all_frames(cache));
+    const size_t chunks_at = bucket_count * sizeof(uint32_t);
+    const size_t frames_at = og_round_up(chunks_at + chunk_table_bytes(cache), OG_CACHE_LINE_BYTES);
+    const size_t pages_at = og_round_up(frames_at + all_frames(cache) * sizeof(og_frame),
+                                        cache->chunk_frames * OG_PAGE_BYTES);
+    OG_TRY(og_region_reserve(&cache->memory, cache->budget,
+                             pages_at + all_frames(cache) * OG_PAGE_BYTES));
+    og_budget_charge(cache->budget, chunk_table_bytes(cache));
+    uint8_t *start = cache->memory.data;
+    cache->buckets = cache->memory.data;
+    cache->chunks = (og_frame_chunk *)(start + chunks_at);
+    cache->frames = (og_frame *)(start + frames_at);
+    cache->pages = start + pages_at;
+    cache->bucket_mask = bucket_count - 1;
+    /* Memory that is read before it is written faults twice. */
+    atomic_init(cache->buckets, 0);
+    *cache->chunks = (og_frame_chunk){0};
+    cache->frames->link.tag = ABSENT;
+    return OG_OK;
 }
 
 og_status og_page_cache_init(og_page_cache *cache, og_budget *budget) {
@@ -44,31 +69,16 @@ og_status og_page_cache_init(og_page_cache *cache, og_budget *budget) {
                               : SMALL_CHUNK_FRAMES;
     cache->chunk_count =
         og_min(budget->limit_bytes / OG_PAGE_BYTES, MAX_FRAMES) / cache->chunk_frames;
-    const size_t frame_count = cache->chunk_count * cache->chunk_frames;
-    const size_t bucket_count = og_power_of_two(frame_count);
-    const og_status status = reserve(cache, frame_count, bucket_count);
-    if (status != OG_OK) {
-        og_page_cache_destroy(cache);
-        return status;
-    }
-    cache->pages = cache->page_memory.data;
-    cache->frames = cache->frame_memory.data;
-    cache->buckets = cache->bucket_memory.data;
-    cache->chunks = cache->chunk_memory.data;
-    cache->bucket_mask = bucket_count - 1;
-    return OG_OK;
+    return reserve(cache);
 }
 
 void og_page_cache_destroy(og_page_cache *cache) {
-    if (cache->budget)
-        og_budget_release(cache->budget, atomic_exchange(&cache->held_bytes, 0) +
-                                             og_min(atomic_exchange(&cache->next_page_id, 0),
-                                                    cache->bucket_mask + 1) *
-                                                 sizeof(uint32_t));
-    og_region_free(&cache->page_memory);
-    og_region_free(&cache->frame_memory);
-    og_region_free(&cache->bucket_memory);
-    og_region_free(&cache->chunk_memory);
+    if (!cache->memory.data)
+        return;
+    const size_t used_buckets = og_min(atomic_load(&cache->next_page_id), cache->bucket_mask + 1);
+    og_budget_release(cache->budget, atomic_load(&cache->held_bytes) + chunk_table_bytes(cache) +
+                                         used_buckets * sizeof(uint32_t));
+    og_region_free(&cache->memory);
 }
 
 uint64_t og_page_cache_new_ids(og_page_cache *cache, uint32_t count) {
@@ -179,7 +189,7 @@ static void evict_batch(og_page_cache *cache, og_page_rank rank) {
 static void set_present_frames(og_page_cache *cache, og_frame_chunk *chunk, size_t count) {
     const bool is_sparse = count > 0 && count < cache->chunk_frames;
     if (is_sparse != chunk->is_sparse)
-        og_region_set_sparse(&cache->page_memory,
+        og_region_set_sparse(cache->pages, all_frames(cache) * OG_PAGE_BYTES,
                              (size_t)(chunk - cache->chunks) * cache->chunk_frames * OG_PAGE_BYTES,
                              is_sparse);
     chunk->is_sparse = is_sparse;
@@ -200,17 +210,27 @@ static bool grow(og_page_cache *cache, bool overdraw) {
         return false;
 
     og_frame_chunk *chunk = &cache->chunks[position];
-    const size_t bytes = (cache->chunk_frames - chunk->present_frames) * FRAME_COST_BYTES;
+    /* The first chunk is on small pages, so it can come a little at a time. */
+    const size_t absent = cache->chunk_frames - chunk->present_frames;
+    size_t added = position == 0 ? og_min(absent, FIRST_CHUNK_STEP_FRAMES) : absent;
+    const size_t bytes = added * FRAME_COST_BYTES;
     if (overdraw)
         atomic_fetch_add(&cache->budget->used_bytes, bytes);
     else if (!og_budget_try_charge(cache->budget, bytes))
         return false;
     atomic_fetch_add(&cache->held_bytes, bytes);
-    set_present_frames(cache, chunk, cache->chunk_frames);
-    og_frame *frames = &cache->frames[position * cache->chunk_frames];
-    for (size_t i = 0; i < cache->chunk_frames; i++)
-        if (frames[i].link.tag == ABSENT)
-            make_free(cache, &frames[i]);
+    if (position > 0 && !cache->allows_huge_pages) {
+        og_region_allow_huge(cache->pages, all_frames(cache) * OG_PAGE_BYTES);
+        og_region_allow_huge(cache->frames, all_frames(cache) * sizeof(og_frame));
+        cache->allows_huge_pages = true;
+    }
+    set_present_frames(cache, chunk, chunk->present_frames + added);
+    for (og_frame *frame = &cache->frames[position * cache->chunk_frames]; added > 0; frame++) {
+        if (frame->link.tag == ABSENT) {
+            make_free(cache, frame);
+            added--;
+        }
+    }
     return true;
 }
 
@@ -279,7 +299,7 @@ const uint8_t *og_page_cache_publish(og_page_cache *cache, const uint8_t *filled
 void og_page_cache_forget(og_page_cache *cache, uint64_t first_page_id, uint32_t count) {
     pthread_mutex_lock(&cache->mutex);
     /* By ids or by frames, whichever are fewer: a manifest may claim billions of pages. */
-    const size_t frame_count = cache->chunk_count * cache->chunk_frames;
+    const size_t frame_count = all_frames(cache);
     for (uint32_t i = 0; i < og_min(count, frame_count); i++) {
         const uint32_t slot =
             count < frame_count ? og_page_cache_locate(cache, first_page_id + i) : i + 1;

@@ -33,6 +33,7 @@ typedef struct og_frame {
 
 typedef struct og_frame_chunk og_frame_chunk;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): readers' lines are never written */
 typedef struct og_page_cache {
     /* Constant once made. */
     _Atomic uint32_t *buckets;
@@ -42,7 +43,7 @@ typedef struct og_page_cache {
     og_frame_chunk *chunks;
     size_t chunk_count, chunk_frames;
     og_budget *budget;
-    og_region bucket_memory, frame_memory, page_memory, chunk_memory;
+    og_region memory;
 
     _Alignas(OG_CACHE_LINE_BYTES) pthread_mutex_t mutex;
     og_lru ranks[OG_RANK_COUNT];
@@ -53,6 +54,7 @@ typedef struct og_page_cache {
     _Atomic size_t held_bytes;
     _Atomic size_t rank_pages[OG_RANK_COUNT];
     atomic_bool has_evicted;
+    bool allows_huge_pages;
 } og_page_cache;
 
 og_status og_page_cache_init(og_page_cache *cache, og_budget *budget);

@@ -10,21 +10,34 @@
 #define SMALL_PAGES_PREFIX_BYTES OG_HUGE_PAGE_BYTES
 #define CHARGE_STEP_BYTES (32 * OG_KIB)
 
-/* Maps `size` bytes, on a huge-page boundary if they can fill one. */
+static size_t mapped_bytes(size_t size) {
+    return og_round_up(size,
+                       size >= OG_HUGE_PAGE_BYTES ? OG_HUGE_PAGE_BYTES : (size_t)getpagesize());
+}
+
+static uint8_t *map_anywhere(size_t size) {
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+static size_t bytes_to_boundary(const void *address, size_t unit_bytes) {
+    return og_round_up((uintptr_t)address, unit_bytes) - (uintptr_t)address;
+}
+
+/* On a huge-page boundary if it can fill one. Recent kernels see to that by themselves. */
 static void *map(size_t size) {
-    const size_t slack = size >= OG_HUGE_PAGE_BYTES ? OG_HUGE_PAGE_BYTES : 0;
-    size = og_round_up(size, (size_t)getpagesize());
-    uint8_t *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    if (slack == 0)
+    uint8_t *start = map_anywhere(size);
+    if (!start || size < OG_HUGE_PAGE_BYTES || bytes_to_boundary(start, OG_HUGE_PAGE_BYTES) == 0)
         return start;
-    const size_t lead = og_round_up((uintptr_t)start, slack) - (uintptr_t)start;
+    munmap(start, size);
+    start = map_anywhere(size + OG_HUGE_PAGE_BYTES);
+    if (!start)
+        return NULL;
+    const size_t lead = bytes_to_boundary(start, OG_HUGE_PAGE_BYTES);
     if (lead > 0)
         munmap(start, lead);
-    munmap(start + lead + size, slack - lead);
-    (void)madvise(start + lead, size, MADV_NOHUGEPAGE);
+    munmap(start + lead + size, OG_HUGE_PAGE_BYTES - lead);
     return start + lead;
 }
 
@@ -37,7 +50,7 @@ static void *allocate_small(size_t size) {
 
 static og_status allocate(og_region *region, og_budget *budget, size_t size) {
     *region = (og_region){0};
-    void *data = size >= OG_MAPPED_REGION_BYTES ? map(size) : allocate_small(size);
+    void *data = size >= OG_MAPPED_REGION_BYTES ? map(mapped_bytes(size)) : allocate_small(size);
     if (!data)
         return og_fail_memory();
     *region = (og_region){.data = data, .size = size, .budget = budget};
@@ -59,10 +72,15 @@ og_status og_region_new(og_region *region, og_budget *budget, size_t size) {
 
 og_status og_region_reserve(og_region *region, og_budget *budget, size_t size) {
     OG_TRY(allocate(region, budget, size));
-    if (size >= OG_HUGE_RESERVATION_BYTES)
-        (void)madvise((uint8_t *)region->data + SMALL_PAGES_PREFIX_BYTES,
-                      size - SMALL_PAGES_PREFIX_BYTES, MADV_HUGEPAGE);
+    if (size >= OG_HUGE_PAGE_BYTES)
+        (void)madvise(region->data, mapped_bytes(size), MADV_NOHUGEPAGE);
     return OG_OK;
+}
+
+void og_region_allow_huge(void *start, size_t size) {
+    const size_t lead = SMALL_PAGES_PREFIX_BYTES + bytes_to_boundary(start, OG_HUGE_PAGE_BYTES);
+    if (size >= OG_HUGE_RESERVATION_BYTES)
+        (void)madvise((uint8_t *)start + lead, size - lead, MADV_HUGEPAGE);
 }
 
 void og_region_use(og_region *region, size_t prefix_bytes) {
@@ -70,6 +88,8 @@ void og_region_use(og_region *region, size_t prefix_bytes) {
         return;
     const bool huge =
         region->size >= OG_HUGE_RESERVATION_BYTES && prefix_bytes > SMALL_PAGES_PREFIX_BYTES;
+    if (huge && region->charged_bytes <= SMALL_PAGES_PREFIX_BYTES)
+        og_region_allow_huge(region->data, region->size);
     const size_t step = huge ? OG_HUGE_PAGE_BYTES : CHARGE_STEP_BYTES;
     charge_up_to(region, og_min(og_round_up(prefix_bytes, step), region->size));
 }
@@ -87,15 +107,15 @@ og_status og_region_grow(og_region *region, og_budget *budget, size_t size) {
 
 void og_region_discard(void *start, size_t size) {
     const size_t page_bytes = (size_t)getpagesize();
-    const size_t lead = og_round_up((uintptr_t)start, page_bytes) - (uintptr_t)start;
+    const size_t lead = bytes_to_boundary(start, page_bytes);
     if (size >= lead + page_bytes)
         (void)madvise((uint8_t *)start + lead, (size - lead) / page_bytes * page_bytes,
                       MADV_DONTNEED);
 }
 
-void og_region_set_sparse(const og_region *region, size_t offset, bool is_sparse) {
-    if (region->size >= OG_HUGE_RESERVATION_BYTES && offset >= SMALL_PAGES_PREFIX_BYTES)
-        (void)madvise((uint8_t *)region->data + offset, OG_HUGE_PAGE_BYTES,
+void og_region_set_sparse(void *start, size_t size, size_t offset, bool is_sparse) {
+    if (size >= OG_HUGE_RESERVATION_BYTES && offset >= SMALL_PAGES_PREFIX_BYTES)
+        (void)madvise((uint8_t *)start + offset, OG_HUGE_PAGE_BYTES,
                       is_sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 }
 
@@ -108,7 +128,7 @@ void og_region_free(og_region *region) {
     if (!region->data)
         return;
     if (region->size >= OG_MAPPED_REGION_BYTES)
-        munmap(region->data, region->size);
+        munmap(region->data, mapped_bytes(region->size));
     else
         free(region->data);
     og_region_discharge(region);

@@ -30,6 +30,10 @@ og_status og_region_new(og_region *region, og_budget *budget, size_t size);
 og_status og_region_reserve(og_region *region, og_budget *budget, size_t size);
 void og_region_use(og_region *region, size_t prefix_bytes);
 
+/* For an array in a reservation whose owner does the charging: call it once, before the array grows
+ * past its first huge page's worth. */
+void og_region_allow_huge(void *start, size_t size);
+
 /* Makes a region from og_region_new(), or an empty one, at least `size` long, with room to spare.
  * The contents are kept but may move. */
 og_status og_region_grow(og_region *region, og_budget *budget, size_t size);
@@ -37,9 +41,9 @@ og_status og_region_grow(og_region *region, og_budget *budget, size_t size);
 /* Gives the system back the whole pages among these bytes. Their addresses stay usable. */
 void og_region_discard(void *start, size_t size);
 
-/* Says whether a reservation's huge page at `offset` is partly discarded. Unless told, the kernel
+/* Says whether such an array's huge page at `offset` is partly discarded. Unless told, the kernel
  * fills such gaps in the background, to make the page whole. */
-void og_region_set_sparse(const og_region *region, size_t offset, bool is_sparse);
+void og_region_set_sparse(void *start, size_t size, size_t offset, bool is_sparse);
 
 /* Stops charging for a region whose bytes no longer take our memory. */
 void og_region_discharge(og_region *region);
