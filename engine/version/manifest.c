@@ -78,15 +78,17 @@ uint64_t og_manifest_bytes_bound(const og_version *version) {
     return bytes;
 }
 
-static og_status write_file(og_folder *folder, const char *name, const og_encoder *encoded) {
-    og_file file;
+/* Both are written before either is synced, so that the disk takes them together. */
+static og_status write_files(og_folder *folder, const char *const names[2], og_file files[2],
+                             const og_encoder *encoded) {
     OG_TRY(encoded->status);
-    OG_TRY(og_file_open(&file, folder, name, OG_FILE_CREATE));
-    og_status status = og_file_write(&file, encoded->bytes.data, encoded->bytes.size, 0);
-    if (status == OG_OK)
-        status = og_file_sync(&file);
-    og_file_close(&file);
-    return status;
+    for (size_t i = 0; i < 2; i++) {
+        OG_TRY(og_file_open(&files[i], folder, names[i], OG_FILE_CREATE));
+        OG_TRY(og_file_write(&files[i], encoded->bytes.data, encoded->bytes.size, 0));
+        folder->ops->start_writeback(folder->ops, files[i].fd, 0, encoded->bytes.size);
+    }
+    OG_TRY(og_file_sync(&files[0]));
+    return og_file_sync(&files[1]);
 }
 
 og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
@@ -97,9 +99,12 @@ og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
                        folder->path);
     og_encoder encoder = {0};
     encode_version(&encoder, version);
-    og_status status = write_file(folder, OG_NEW_MANIFEST_NAME, &encoder);
-    if (status == OG_OK)
-        status = write_file(folder, og_manifest_copy_name(version->number).text, &encoder);
+    const og_file_name copy = og_manifest_copy_name(version->number);
+    og_file files[2] = {0};
+    const og_status status =
+        write_files(folder, (const char *[]){OG_NEW_MANIFEST_NAME, copy.text}, files, &encoder);
+    og_file_close(&files[0]);
+    og_file_close(&files[1]);
     og_buffer_free(&encoder.bytes);
     if (status != OG_OK)
         og_manifest_abandon(folder, version);
