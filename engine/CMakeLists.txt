@@ -71,6 +71,7 @@ ogive_layer(ogive_engine
   write/disk_reserve.c
   write/conflict.c
   write/install.c
+  write/memtable_run.c
   write/new_runs.c
   write/write_set.c
 )

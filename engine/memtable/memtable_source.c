@@ -209,3 +209,30 @@ og_status og_memtable_estimate(og_memtable *memtable, uint32_t space, og_span sp
     *bytes += keys * mark / og_max(1, atomic_load(&memtable->key_count));
     return OG_OK;
 }
+
+typedef struct key_search {
+    const og_arena *arena;
+    double share;
+    size_t longest;
+    og_slice key;
+} key_search;
+
+static og_status look_in_longest(void *context, og_segment *segment, stretch keys) {
+    (void)segment;
+    key_search *search = context;
+    if (keys.count > search->longest) {
+        const size_t position = (size_t)(search->share * (double)keys.count);
+        search->key = og_record_key(og_arena_at(search->arena, keys.records[position]));
+        search->longest = keys.count;
+    }
+    return OG_OK;
+}
+
+og_status og_memtable_key_at(og_memtable *memtable, uint32_t space, double share,
+                             og_key_copy *key) {
+    key_search search = {.arena = &memtable->arena, .share = share};
+    OG_TRY(visit_stretches(memtable, og_memtable_mark(memtable), space,
+                           (og_span){{NULL, 0}, OG_END}, look_in_longest, &search));
+    og_key_copy_set(key, search.key);
+    return OG_OK;
+}

@@ -18,4 +18,7 @@ og_status og_memtable_touches(og_memtable *memtable, uint32_t since, uint32_t sp
 og_status og_memtable_estimate(og_memtable *memtable, uint32_t space, og_span span, uint64_t *rows,
                                uint64_t *bytes);
 
+/* The key that lies about `share`, below 1, of the way through a space's keys; empty if none. */
+og_status og_memtable_key_at(og_memtable *memtable, uint32_t space, double share, og_key_copy *key);
+
 #endif

@@ -13,6 +13,7 @@ typedef struct og_run_writer {
     bool is_last;          /* nothing older lies below, so tombstones and erasures are dropped */
     bool has_small_filter; /* as befits a run that will hold most of the rows */
     bool is_packed;
+    size_t helper_count;         /* of further threads that may share a memtable's rows */
     const og_key_copy *end;      /* rows from this key on are left to another writer; may be NULL */
     const og_value_set *emptied; /* these two as in og_value_plan */
     og_run_file *kept_log;

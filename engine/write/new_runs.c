@@ -1,6 +1,5 @@
 #include "engine/write/new_runs.h"
 
-#include "engine/memtable/memtable_source.h"
 #include "engine/read/find.h"
 #include "engine/run/data_page.h"
 #include "engine/run/run_source.h"
@@ -9,20 +8,6 @@
 
 #define SAMPLED_ROWS 24
 #define SAMPLED_ERASURES 64
-
-og_status og_memtable_write_run(og_memtable *memtable, uint32_t mark, uint32_t space_id,
-                                og_run_writer *writer, og_run **run) {
-    og_merger merger = {0};
-    *run = NULL;
-    og_status status = og_memtable_add_sources(memtable, mark, space_id, &merger);
-    if (status == OG_OK)
-        status = og_run_writer_add_all(writer, &merger);
-    if (status == OG_OK)
-        status = og_run_writer_run(writer, 0, run);
-    og_merger_close(&merger);
-    og_run_writer_close(writer);
-    return status;
-}
 
 /* The bytes that the rows of one page hide, judged by one of them. */
 static og_status weigh_page(og_db *db, const og_tree *tree, og_run_file *file, uint32_t number,
@@ -104,6 +89,7 @@ og_status og_new_runs_write(og_new_runs *runs, og_db *db, const og_version *vers
             .workshop = &db->workshop,
             .file_bytes = og_file_target_bytes(&db->workshop, tree->bytes),
             .is_last = is_next && tree->run_count == 0,
+            .helper_count = runs->helper_count,
             .has_small_filter = tree->run_count == 0,
             .kept_log = tree->space.id == runs->kept_log.space_id ? runs->kept_log.file : NULL,
             .is_packed = tree->space.compression == OG_COMPRESSION_LZ4};

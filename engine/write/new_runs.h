@@ -3,7 +3,7 @@
 #define OG_ENGINE_WRITE_NEW_RUNS_H
 
 #include "engine/db.h"
-#include "engine/run/run_writer.h"
+#include "engine/write/memtable_run.h"
 
 typedef struct og_new_run {
     uint32_t space_id;
@@ -20,11 +20,8 @@ typedef struct og_kept_log {
 typedef struct og_new_runs {
     og_buffer entries;    /* of og_new_run */
     og_kept_log kept_log; /* which they may refer to, and which is freed with them */
+    size_t helper_count;  /* see og_run_writer */
 } og_new_runs;
-
-/* Writes one space of a memtable with a new `writer`, and closes that. The run may be NULL. */
-og_status og_memtable_write_run(og_memtable *memtable, uint32_t mark, uint32_t space_id,
-                                og_run_writer *writer, og_run **run);
 
 /* Replaces a run by one that knows how much of `tree` it will hide. */
 og_status og_run_weigh(og_db *db, const og_tree *tree, og_run **run);

@@ -1,4 +1,5 @@
 /* What the store does by itself, with no call to flush or compact. */
+#include "pager/machine.h"
 #include "tests/engine/behaviour/outside.h"
 
 #include <sys/resource.h>
@@ -108,9 +109,25 @@ static void a_store_that_is_being_overwritten_keeps_its_logs_short(void **state)
     assert_int_equal(count_numbered(space, NULL, 2), 250000);
 }
 
+static void an_awaited_flush_gives_each_thread_a_file(void **state) {
+    (void)state;
+    store_open(LARGE);
+    put_numbered(ROWS, 1);
+    assert_ok(og_flush(db));
+    assert_int_equal(stats_of(db).runs, 1);
+    assert_int_equal(count_files("*.run"), og_min(og_machine_processor_count(), 2));
+    assert_int_equal(count_numbered(space, NULL, 1), ROWS);
+
+    put_numbered(ROWS, 2);
+    assert_ok(og_delete_range(space, NULL, KEY(ROWS / 4), OG_END));
+    assert_ok(og_flush(db));
+    assert_int_equal(count_numbered(space, NULL, 2), ROWS / 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         bare_test(a_store_that_is_being_overwritten_keeps_its_logs_short),
+        bare_test(an_awaited_flush_gives_each_thread_a_file),
         bare_test(a_deleted_range_gives_its_disk_back),
         bare_test(rows_deleted_one_by_one_give_their_disk_back),
         bare_test(seeks_that_keep_crossing_runs_get_them_merged),
