@@ -1,11 +1,11 @@
 #include "engine/write/churn.h"
 
-#define LOGS_PER_STORE 32
+#define LOGS_PER_STORE 48
 
 /* Hidden rows, in thousandths of the live ones: where the delay begins, and reaches a nanosecond a
  * byte. It grows with the square. */
-#define SLOWED_PERMILLE 180
-#define STEP_PERMILLE 20
+#define SLOWED_PERMILLE 190
+#define STEP_PERMILLE 8
 
 void og_churn_note_flush(og_db *db, const og_new_runs *runs) {
     const og_new_run *entries = runs->entries.data;

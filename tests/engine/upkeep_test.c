@@ -105,7 +105,7 @@ static void a_store_that_is_being_overwritten_keeps_its_logs_short(void **state)
         flushes[edition] = stats_of(db).flushes - before;
     }
     assert_int_equal(flushes[0], 1);
-    assert_in_range(flushes[2], 3, 5);
+    assert_in_range(flushes[2], 5, 7);
     assert_int_equal(count_numbered(space, NULL, 2), 250000);
 }
 
