@@ -36,7 +36,7 @@ ogive_layer(ogive_engine
   rows/merger.c
   run/data_page.c
   run/data_page_builder.c
-  run/run.c
+  run/erasure_reader.c run/run.c
   run/run_check.c
   run/run_copy.c
   run/run_file.c

@@ -1,6 +1,7 @@
 #include "engine/run/run_source.h"
 
 #include "engine/run/data_page.h"
+#include "engine/run/erasure_reader.h"
 #include "pager/page_reader.h"
 
 #include <stdlib.h>
@@ -9,12 +10,6 @@
 #define MAX_AHEAD_AT_SEEK 16
 #define AHEAD_BUDGET_SHARE 128
 #define READY_ROWS 32
-
-typedef struct erasure_reader {
-    og_run *run;
-    og_source *source;
-    og_key_copy from, to;
-} erasure_reader;
 
 typedef struct run_source {
     og_source base;
@@ -28,8 +23,8 @@ typedef struct run_source {
     uint32_t ahead;        /* pages to read at the next miss */
     uint32_t pages_walked; /* since the last seek: the best guess at the next scan's length */
     og_region stream;
-    og_section streamed; /* the pages of `file` that the stream buffer holds */
-    erasure_reader *erasures;
+    og_section streamed;         /* the pages of `file` that the stream buffer holds */
+    og_erasure_reader *erasures; /* or NULL until needed */
     og_row ready[READY_ROWS];
     og_key_copy keys; /* those of the current and the ready rows, end to end */
 } run_source;
@@ -169,13 +164,6 @@ static __attribute__((noinline)) og_status turn_page(run_source *source, og_dire
     return check_order(source, (og_target){og_key_copy_get(&passed), direction, false});
 }
 
-/* Makes no rows ready, so the next step may go either way. */
-static og_status step_once(og_source *base, og_direction direction) {
-    run_source *source = (run_source *)base;
-    const uint32_t slot = source->slot + (uint32_t)direction;
-    return slot < source->page.count ? land(source, slot, direction) : turn_page(source, direction);
-}
-
 static inline void read_row(const og_data_page *page, const uint8_t *next_page, uint32_t slot,
                             uint8_t *key, og_row *row) {
     /* Hardware prefetching stops at a page's end, so bring the next page in as this one is read. */
@@ -210,9 +198,10 @@ static __attribute__((noinline)) og_status step_and_read_on(run_source *source, 
 static og_status step(og_source *base, og_direction direction) {
     run_source *source = (run_source *)base;
     const uint32_t slot = source->slot + (uint32_t)direction;
-    if (OG_UNLIKELY(slot >= source->page.count ||
-                    (direction == OG_BACKWARD && source->run->has_floor)))
-        return step_once(base, direction);
+    if (OG_UNLIKELY(slot >= source->page.count))
+        return turn_page(source, direction);
+    if (OG_UNLIKELY(direction == OG_BACKWARD && source->run->has_floor))
+        return land(source, slot, direction);
     if (base->row.key.size > sizeof(uint64_t))
         return step_and_read_on(source, slot, direction);
     source->slot = slot;
@@ -257,52 +246,19 @@ static og_status seek(og_source *base, og_target target) {
     return check_order(source, target);
 }
 
-static og_status open_erasures(run_source *source) {
-    if (!source->erasures && !(source->erasures = calloc(1, sizeof *source->erasures)))
-        return og_fail_memory();
-    erasure_reader *reader = source->erasures;
-    if (!reader->run)
-        OG_TRY(og_run_new(&(og_run_parts){.files = &source->run->erasures, .file_count = 1},
-                          &reader->run));
-    return reader->source ? OG_OK : og_run_source_open(reader->run, 0, &reader->source);
-}
-
 static og_status find_erasure(og_source *base, og_slice key, og_direction direction,
                               og_span *erasure) {
     run_source *source = (run_source *)base;
-    OG_TRY(open_erasures(source));
-    erasure_reader *reader = source->erasures;
-    og_source *edges = reader->source;
-    OG_TRY(seek(edges, (og_target){key, OG_BACKWARD, true}));
-    if (!edges->has_row || edges->row.kind == OG_ROW_DELETED) {
-        if (direction == OG_FORWARD)
-            OG_TRY(seek(edges, (og_target){key, OG_FORWARD, false}));
-        else if (edges->has_row)
-            OG_TRY(step_once(edges, OG_BACKWARD));
-    }
-    if (!edges->has_row)
-        return OG_NOT_FOUND;
-    erasure->from = og_key_copy_set(&reader->from, edges->row.key);
-    OG_TRY(step_once(edges, OG_FORWARD));
-    erasure->to = og_key_copy_set(&reader->to, edges->has_row ? edges->row.key : OG_END);
-    /* A walk relies on this to make progress. */
-    if (direction == OG_FORWARD ? og_bound_compare(erasure->to, key) <= 0
-                                : og_key_compare(erasure->from, key) > 0)
-        return og_fail_page(&source->run->erasures->pages, ((run_source *)edges)->page_number,
-                            "has keys out of order");
-    return OG_OK;
+    if (!source->erasures)
+        OG_TRY(og_erasure_reader_open(source->run->erasures, &source->erasures));
+    return og_erasure_reader_find(source->erasures, key, direction, erasure);
 }
 
 static void close_source(og_source *base) {
     run_source *source = (run_source *)base;
     leave_page(source);
     og_region_free(&source->stream);
-    if (source->erasures) {
-        if (source->erasures->source)
-            close_source(source->erasures->source);
-        og_run_unref(source->erasures->run);
-        free(source->erasures);
-    }
+    og_erasure_reader_close(source->erasures);
     og_budget_release(&source->pager->budget, sizeof *source);
     free(source);
 }
