@@ -71,10 +71,10 @@ OG_FAST_KERNEL bool model_contains_fast(const uint8_t *page, og_slice key) {
     return og_filter_model_contains(page, og_key_coordinate(key));
 }
 
+/* The backup goes first: its work then overlaps the model's, which often mispredicts. */
 bool og_filter_page_may_contain(const uint8_t *page, og_slice key, uint64_t hash) {
     if (!og_fast_kernels_run())
         return og_filter_page_may_contain_portably(page, key, hash);
-    if (!has_model(page))
-        return backup_may_contain_fast(page, hash);
-    return model_contains_fast(page, key) || backup_may_contain_fast(page, hash);
+    return backup_may_contain_fast(page, hash) ||
+           (has_model(page) && model_contains_fast(page, key));
 }

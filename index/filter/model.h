@@ -55,12 +55,14 @@ OG_KERNEL_PART bool og_filter_model_contains(const uint8_t *page, uint64_t coord
     const og_filter_model model = og_filter_model_read(page);
     const uint64_t offset = coordinate - og_load_u64(page + OG_FILTER_MODEL_BASE_AT);
     size_t i = 0;
+    const uint8_t *at = page + OG_FILTER_MODEL_STARTS_AT; /* so that no step waits to multiply */
     for (size_t left = model.segments; left > 1; left -= left / 2) {
-        const uint8_t *middle = page + og_filter_model_start_at(model, i + left / 2);
-        i += og_only_if(og_load_narrow(middle, model.start_bytes) <= offset, left / 2);
+        const size_t step_bytes = left / 2 * model.start_bytes;
+        const bool is_passed = og_load_narrow(at + step_bytes, model.start_bytes) <= offset;
+        i += og_only_if(is_passed, left / 2);
+        at += og_only_if(is_passed, step_bytes);
     }
-    const uint64_t start =
-        og_load_narrow(page + og_filter_model_start_at(model, i), model.start_bytes);
+    const uint64_t start = og_load_narrow(at, model.start_bytes);
     const og_filter_model_entry entry = og_filter_model_entry_read(page, model, i);
     return og_filter_segment_contains(page + entry.body_at, entry.code, offset - start);
 }

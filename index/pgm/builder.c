@@ -112,9 +112,11 @@ og_status og_pgm_builder_add(og_pgm_builder *builder, og_slice last, og_slice ne
 og_status og_pgm_builder_finish(og_pgm_builder *builder, og_page_list *pages) {
     *pages = (og_page_list){0};
     for (uint32_t level_start = 0;; level_start = builder->pages.count) {
+        /* A root that is the whole index has no child to leave room for. */
+        const size_t small_root = builder->is_leaf_level ? OG_PGM_LOOKAHEAD : SMALL_ROOT_SEPARATORS;
         builder->writer.is_small_root = builder->pages.count == level_start &&
                                         builder->writer.separators == 0 &&
-                                        builder->waiting.count <= SMALL_ROOT_SEPARATORS;
+                                        builder->waiting.count <= small_root;
         OG_TRY(drain(builder, &builder->waiting, 0));
         OG_TRY(end_page(builder));
         if (builder->promoted.count == 0)

@@ -2,7 +2,7 @@
 
 #include "index/pgm/bit_field.h"
 
-#define RECENT_BOUNDARIES 8
+#define RECENT_BOUNDARIES 32
 
 /* About one boundary in seven between random integers is this much finer than the mean. */
 #define NARROW_GAP_BITS 2

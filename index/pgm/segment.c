@@ -8,7 +8,7 @@
 
 /* What a second segment costs. It is less than a record and a head, since that segment may go on.
  */
-#define SPLIT_BITS (8 * OG_SEGMENT_TYPICAL_BYTES * 3 / 4)
+#define SPLIT_BITS (8 * OG_SEGMENT_TYPICAL_BYTES * 5 / 8)
 
 /* Gaps that need wider corrections than this would be split further instead. */
 #define MAX_USUAL_WIDTH 16
