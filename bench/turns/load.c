@@ -18,8 +18,34 @@ static void record_sizes(bench_contestant *c) {
         bench_samples_add(&c->results->filter_bytes, (double)sizes.filter_bytes);
 }
 
+/* Rows in key order leave a peer's store in its best shape, and in a fraction of the time. */
+static void fill_in_order(bench_contestant *c) {
+    bench_key_set set = *c->client.set;
+    bench_key_source source = *set.source;
+    source.loads_in_order = true;
+    set.source = &source;
+    bench_contestant filler = *c;
+    filler.client.set = &set;
+    bench_contestant_open(&filler, BENCH_EMPTY);
+    for (size_t done = 0; done < set.row_count;) {
+        bench_key_list keys = {0};
+        for (; keys.count < bench_commit_rows() && done < set.row_count; done++)
+            bench_key_list_add(&keys, bench_key_set_loaded(&set, done));
+        filler.client.keys = (bench_key_reader){.list = &keys};
+        bench_commit(&filler.client, keys.count);
+        bench_key_list_free(&keys);
+    }
+    filler.client.adapter->flush(filler.client.store);
+    bench_contestant_close(&filler);
+}
+
 void bench_turn_load(bench_contestant *c, const bench_turn *turn) {
     bench_folder_renew(c->client.folder);
+    if (c->client.adapter != &bench_ogive && !turn->options->selected[turn->index] &&
+        bench_scale_of(c->client.set->row_count) == BENCH_LARGE) {
+        fill_in_order(c);
+        return;
+    }
     bench_io io_start = bench_io_now();
     double start = bench_now_seconds();
     bench_contestant_open(c, BENCH_EMPTY);
