@@ -10,7 +10,7 @@
 #define MOVED_SHARE 32
 
 uint64_t og_tree_tolerated_garbage_bytes(const og_tree *tree, bool is_disk_full) {
-    return (tree->bytes - tree->garbage_bytes) / (is_disk_full ? 16 : 3);
+    return (tree->bytes - tree->garbage_bytes) / (is_disk_full ? 16 : 4);
 }
 
 static bool has_old_garbage(const og_value_use *use, og_merge_terms terms) {

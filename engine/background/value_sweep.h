@@ -5,7 +5,7 @@
 
 #include "engine/background/merge_policy.h"
 
-/* The garbage that a space may keep: to free it would move more than twice as many bytes. */
+/* The garbage that a space may keep. To free a byte of it would move about two. */
 uint64_t og_tree_tolerated_garbage_bytes(const og_tree *tree, bool is_disk_full);
 
 /* Whether a value file that is older than the terms has any garbage. */

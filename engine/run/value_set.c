@@ -45,17 +45,13 @@ static og_status reserve(og_value_set *set, size_t count) {
     return OG_OK;
 }
 
-static void add_live(og_value_use *use, uint64_t bytes) {
-    use->live_bytes += og_min(bytes, og_garbage_bytes(use));
-}
-
 og_status og_value_set_add(og_value_set *set, og_run_file *file, uint64_t live_bytes) {
     og_value_use use = {file, live_bytes};
     return og_value_set_add_all(set, &(og_value_set){.uses = &use, .count = 1});
 }
 
 /* The new files go in from the back, so that each old entry moves once. */
-og_status og_value_set_add_all(og_value_set *set, const og_value_set *more) {
+static og_status combine(og_value_set *set, const og_value_set *more, bool adds_counts) {
     size_t new_count = 0;
     for (size_t i = 0; more && i < more->count; i++)
         new_count += !og_value_set_find(set, &more->uses[i].file->info);
@@ -73,9 +69,20 @@ og_status og_value_set_add_all(og_value_set *set, const og_value_set *more) {
             use = &set->uses[position + --new_count];
             *use = (og_value_use){.file = og_run_file_ref(file)};
         }
-        add_live(use, more->uses[i].live_bytes);
+        const uint64_t live_bytes = more->uses[i].live_bytes;
+        use->live_bytes =
+            og_min(adds_counts ? use->live_bytes + live_bytes : og_max(use->live_bytes, live_bytes),
+                   file->info.value_bytes);
     }
     return OG_OK;
+}
+
+og_status og_value_set_add_all(og_value_set *set, const og_value_set *more) {
+    return combine(set, more, true);
+}
+
+og_status og_value_set_unite(og_value_set *set, const og_value_set *more) {
+    return combine(set, more, false);
 }
 
 void og_value_set_free(og_value_set *set) {

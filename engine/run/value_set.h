@@ -7,7 +7,7 @@
 
 typedef struct og_value_use {
     og_run_file *file;
-    uint64_t live_bytes; /* that rows refer to, or more: only a finished merge recounts them */
+    uint64_t live_bytes; /* that rows refer to; an estimate, until a merge has finished with it */
 } og_value_use;
 
 /* In order of id, then of number. It holds references. Zeroed, it is empty. */
@@ -23,6 +23,9 @@ og_value_use *og_value_set_find(const og_value_set *set, const og_run_file_info 
 /* Both add to the live bytes of a file that is there already. `more` may be NULL. */
 og_status og_value_set_add(og_value_set *set, og_run_file *file, uint64_t live_bytes);
 og_status og_value_set_add_all(og_value_set *set, const og_value_set *more);
+
+/* The same, but such a file keeps the higher count. */
+og_status og_value_set_unite(og_value_set *set, const og_value_set *more);
 
 void og_value_set_free(og_value_set *set);
 

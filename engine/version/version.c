@@ -20,9 +20,11 @@ static void tree_append(og_tree *tree, og_run *const *runs, size_t count) {
     }
 }
 
+/* Runs share a value file while a merge is unfinished. What its output has counted so far is then
+ * part of what an input counts, so the counts are not added. */
 static og_status gather_values(og_tree *tree) {
     for (uint32_t i = 0; i < tree->run_count; i++)
-        OG_TRY(og_value_set_add_all(&tree->values, &tree->runs[i]->values));
+        OG_TRY(og_value_set_unite(&tree->values, &tree->runs[i]->values));
     tree->bytes = tree->row_bytes;
     for (size_t i = 0; i < tree->values.count; i++) {
         tree->bytes += og_run_file_bytes(tree->values.uses[i].file);

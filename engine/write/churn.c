@@ -19,7 +19,7 @@ void og_churn_note_flush(og_db *db, const og_new_runs *runs) {
     atomic_store(&db->workshop.is_churning, replaced_bytes > bytes / 2);
 }
 
-/* Value files may hold twice as much garbage as runs may hold hidden rows. */
+/* Garbage counts for less than hidden rows, since more of it is tolerated. */
 static uint64_t overdue_bytes(const og_tree *tree) {
     return og_tree_dead_bytes(tree) + tree->garbage_bytes / 8 * 5;
 }
