@@ -12,20 +12,25 @@
 #include <unistd.h>
 
 /* The size of a pipe, so that its reader works on one block while we fill the next. */
-static char block[64 * 1024];
-static size_t used_bytes;
+#define PIPE_BLOCK_BYTES ((size_t)64 << 10)
+#define FILE_BLOCK_BYTES ((size_t)512 << 10)
+#define WRITE_BEHIND_BYTES ((size_t)2 << 20)
+
+static char block[FILE_BLOCK_BYTES];
+static size_t used_bytes, block_bytes = PIPE_BLOCK_BYTES;
 static int write_error;
 
-#define WRITE_BEHIND_BYTES ((size_t)8 << 20)
-
-/* Sends a long output on its way to the disk, and lets the OS cache drop what has arrived. Its
- * pages then serve again, instead of pushing other files out. A pipe or a terminal refuses this. */
+/* A long output to a file goes in larger blocks. It is sent on to the disk and leaves the OS cache
+ * once there, so that its pages serve again instead of pushing other files out. */
 static void write_behind(size_t written_bytes) {
     static size_t pending_bytes;
     pending_bytes += written_bytes;
     if (pending_bytes < WRITE_BEHIND_BYTES)
         return;
     pending_bytes = 0;
+    if (!output_is_file())
+        return;
+    block_bytes = FILE_BLOCK_BYTES;
     (void)posix_fadvise(STDOUT_FILENO, 0, 0, POSIX_FADV_DONTNEED);
 }
 
@@ -47,7 +52,7 @@ cli_status output_flush(void) {
 }
 
 cli_status output_byte(char byte) {
-    if (used_bytes == sizeof block)
+    if (used_bytes == block_bytes)
         CLI_TRY(output_flush());
     block[used_bytes++] = byte;
     return CLI_OK;
@@ -55,9 +60,9 @@ cli_status output_byte(char byte) {
 
 cli_status output_bytes(og_slice bytes) {
     while (bytes.size > 0) {
-        if (used_bytes == sizeof block)
+        if (used_bytes == block_bytes)
             CLI_TRY(output_flush());
-        const size_t room = sizeof block - used_bytes;
+        const size_t room = block_bytes - used_bytes;
         const size_t taken = bytes.size < room ? bytes.size : room;
         memcpy(block + used_bytes, bytes.data, taken);
         used_bytes += taken;
@@ -68,8 +73,7 @@ cli_status output_bytes(og_slice bytes) {
 
 cli_status output_escaped(og_slice bytes) {
     for (size_t position = 0;;) {
-        used_bytes +=
-            escape_encode(bytes, &position, block + used_bytes, sizeof block - used_bytes);
+        used_bytes += escape_encode(bytes, &position, block + used_bytes, block_bytes - used_bytes);
         if (position == bytes.size)
             return CLI_OK;
         CLI_TRY(output_flush());
@@ -78,9 +82,9 @@ cli_status output_escaped(og_slice bytes) {
 
 cli_status output_hex(og_slice bytes, hex_case letters) {
     while (bytes.size > 0) {
-        if (sizeof block - used_bytes < 2)
+        if (block_bytes - used_bytes < 2)
             CLI_TRY(output_flush());
-        const size_t room = (sizeof block - used_bytes) / 2;
+        const size_t room = (block_bytes - used_bytes) / 2;
         const size_t taken = bytes.size < room ? bytes.size : room;
         hex_encode(slice_to(bytes, taken), letters, block + used_bytes);
         used_bytes += 2 * taken;
