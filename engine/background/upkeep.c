@@ -22,12 +22,12 @@ static bool watch_deletes(og_db *db) {
     return keeps_watch;
 }
 
-/* While the writer waits for one flush, its processor can do the first part of the next. */
+/* A processor that is idle can do the first part of the next flush. */
 static void sort_memtable(og_db *db) {
     const og_snapshot snapshot = og_snapshot_take(&db->view);
     og_memtable *memtable = og_memtable_ref(snapshot.view->memtables[0]);
     og_view_unref(snapshot.view);
-    (void)og_memtable_sort(memtable, 0);
+    og_memtable_sort_ahead(memtable);
     og_memtable_unref(memtable);
 }
 

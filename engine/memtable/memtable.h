@@ -1,7 +1,8 @@
 /* The newest writes of all spaces, in memory. One thread writes while any number read.
  *
  * A write costs an append and a hash table entry. Key order is worked out only when a cursor or a
- * flush asks for it, as a few sorted segments, each much shorter than the one before. */
+ * flush asks for it, as a few sorted segments. A cursor's are each much shorter than the one
+ * before. */
 #ifndef OG_ENGINE_MEMTABLE_MEMTABLE_H
 #define OG_ENGINE_MEMTABLE_MEMTABLE_H
 
@@ -35,6 +36,8 @@ typedef struct og_memtable {
     pthread_mutex_t order_mutex;
     og_segment *segments[OG_MAX_SEGMENTS];
     uint32_t segment_count, ordered_mark;
+    uint32_t early_segment_count; /* sorted ahead since a cursor last asked */
+    bool is_order_final;
     og_refs refs;
 
     _Atomic size_t paged_out_bytes; /* once this is set, the two below are too */
@@ -81,8 +84,11 @@ og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
                             og_segment *segments[OG_MAX_SEGMENTS], size_t *count);
 void og_segment_unref(og_segment *segment);
 
-/* Puts the keys so far in order ahead of need, with up to so many further threads. Gives the number
- * of segments, or 0 if it failed. */
+/* Sorts the new keys as a segment of their own, to spare the flush that work. */
+void og_memtable_sort_ahead(og_memtable *memtable);
+
+/* Finishes the order of a memtable that will take no more writes, with up to so many further
+ * threads. Gives the number of segments, or 0 if it failed. */
 size_t og_memtable_sort(og_memtable *memtable, size_t helper_count);
 
 /* The memory now charged for its rows. */

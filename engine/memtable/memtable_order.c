@@ -43,17 +43,17 @@ static og_status fill(const og_memtable *memtable, uint32_t kept, uint32_t mark,
     return og_keys_sort(arena, records, segment->count, helper_count);
 }
 
-static og_status catch_up(og_memtable *memtable, size_t helper_count) {
+/* Sorts the new keys with the segments from `kept` on, and any up to `ratio` times as long. */
+static og_status catch_up(og_memtable *memtable, uint32_t kept, size_t ratio, size_t helper_count) {
     /* The count is read second, so it covers every key below the mark. */
     const uint32_t mark = og_memtable_mark(memtable);
-    if (mark == memtable->ordered_mark)
+    if (mark == memtable->ordered_mark && kept == memtable->segment_count)
         return OG_OK;
-    uint32_t kept = memtable->segment_count;
     size_t keys = atomic_load(&memtable->key_count) - ordered_keys(memtable, kept);
     if (keys > 0) {
         while (kept > 0 &&
-               (kept == OG_MAX_SEGMENTS || memtable->segments[kept - 1]->count <=
-                                               og_max(keys * SEGMENT_RATIO, SHORT_SEGMENT_KEYS)))
+               (kept == OG_MAX_SEGMENTS ||
+                memtable->segments[kept - 1]->count <= og_max(keys * ratio, SHORT_SEGMENT_KEYS)))
             keys += memtable->segments[--kept]->count;
         og_segment *segment = calloc(1, sizeof *segment);
         if (!segment)
@@ -72,10 +72,19 @@ static og_status catch_up(og_memtable *memtable, size_t helper_count) {
     return OG_OK;
 }
 
+/* A flush merges long segments once, but a cursor's seeks would pay for them each time. */
+static og_status ready_for_cursors(og_memtable *memtable, uint32_t mark) {
+    const bool starts_anew = memtable->early_segment_count > 1 && !memtable->is_order_final;
+    if (starts_anew || memtable->ordered_mark < mark)
+        OG_TRY(catch_up(memtable, starts_anew ? 0 : memtable->segment_count, SEGMENT_RATIO, 0));
+    memtable->early_segment_count = 0;
+    return OG_OK;
+}
+
 og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
                             og_segment *segments[OG_MAX_SEGMENTS], size_t *count) {
     pthread_mutex_lock(&memtable->order_mutex);
-    const og_status status = memtable->ordered_mark < mark ? catch_up(memtable, 0) : OG_OK;
+    const og_status status = ready_for_cursors(memtable, mark);
     *count = status == OG_OK ? memtable->segment_count : 0;
     for (size_t i = 0; i < *count; i++) {
         segments[i] = memtable->segments[i];
@@ -85,9 +94,19 @@ og_status og_memtable_order(og_memtable *memtable, uint32_t mark,
     return status;
 }
 
+void og_memtable_sort_ahead(og_memtable *memtable) {
+    pthread_mutex_lock(&memtable->order_mutex);
+    const uint32_t count = memtable->segment_count;
+    if (!memtable->is_order_final && catch_up(memtable, count, 0, 0) == OG_OK)
+        memtable->early_segment_count += memtable->segment_count > count;
+    pthread_mutex_unlock(&memtable->order_mutex);
+}
+
 size_t og_memtable_sort(og_memtable *memtable, size_t helper_count) {
     pthread_mutex_lock(&memtable->order_mutex);
-    const size_t count = catch_up(memtable, helper_count) == OG_OK ? memtable->segment_count : 0;
+    memtable->is_order_final = true;
+    const og_status status = catch_up(memtable, memtable->segment_count, 0, helper_count);
+    const size_t count = status == OG_OK ? memtable->segment_count : 0;
     pthread_mutex_unlock(&memtable->order_mutex);
     return count;
 }

@@ -4,6 +4,7 @@
 #include "engine/background/merge.h"
 #include "engine/background/upkeep.h"
 #include "engine/memory_shares.h"
+#include "engine/run/run_sharing.h"
 #include "engine/write/disk_reserve.h"
 
 #include <time.h>
@@ -11,6 +12,8 @@
 /* Past this many runs writers are slowed, the more so with each further run. */
 #define SLOWED_RUNS (OG_CROWDED_RUNS + 8)
 #define MAX_RUNS (4 * OG_CROWDED_RUNS)
+
+#define MIN_SORTING_STEP_BYTES (4 * OG_MIB)
 
 #define DELAY_STEP_NS 500000
 #define MAX_DELAY_NS 25000000
@@ -59,6 +62,16 @@ static bool pace_by_flush(og_db *db, size_t bytes) {
     if (db->is_held_up)
         delay(db, bytes * LAST_SHARE_NS / last_share, true);
     return db->is_held_up && !atomic_load(&db->is_flush_due);
+}
+
+/* Until a handle's first flush, the other processors have nothing to do. */
+static void sort_while_idle(og_db *db, size_t bytes) {
+    if (atomic_load(&db->flush_count) > 0 || atomic_load(&db->is_flush_due))
+        return;
+    /* Short steps leave the flush little to wait for; growing ones keep the segments few. */
+    const size_t step = og_max(MIN_SORTING_STEP_BYTES, og_power_of_two(db->log.end) / 8);
+    if (db->log.end % step + bytes >= step && og_sharing_thread_count(&db->workshop) > 1)
+        og_upkeep_ask(db, &db->wants_sorting);
 }
 
 static bool adds_rows(const og_batch *batch) {
@@ -141,6 +154,7 @@ static og_status log_batch(og_db *db, og_batch *batch) {
     }
     if (OG_UNLIKELY(og_budget_is_overdrawn(&db->pager.budget)))
         (void)og_flush_await(db); /* which frees a memtable, if one is frozen */
+    sort_while_idle(db, batch->record.size);
     OG_TRY(og_memtable_prepare(db->memtable, &batch->totals));
     return append_to_log(db, batch);
 }
