@@ -1,6 +1,7 @@
 #include "bench/workloads.h"
 
 #define SMALL_ROWS 10000
+#define SMALL_BYTES 20000000
 #define LARGE_ROWS 100000000
 
 /* Writes come last, so that every read finds the store as the load left it. Neighbours with one
@@ -86,5 +87,7 @@ bool bench_workload_is_core(const bench_workload *workload) {
 }
 
 bench_scale bench_scale_of(size_t rows) {
-    return rows <= SMALL_ROWS ? BENCH_SMALL : rows < LARGE_ROWS ? BENCH_USUAL : BENCH_LARGE;
+    if (rows <= SMALL_ROWS && rows * bench_value_bytes <= SMALL_BYTES)
+        return BENCH_SMALL;
+    return rows < LARGE_ROWS ? BENCH_USUAL : BENCH_LARGE;
 }

@@ -4,12 +4,13 @@
 #include "pager/buffer.h"
 
 #define BUDGET_BYTES_PER_BUCKET 768
-#define BUDGET_BYTES_PER_LARGE_BUCKET (32 * OG_KIB)
+#define BUDGET_BYTES_PER_LARGE_BUCKET (64 * OG_KIB)
 #define BLOCKS_PER_BUDGET 512
 #define MAX_ROW_BYTES (OG_PAGE_BYTES / 3) /* a larger row is no denser than its page */
 #define VALUE_SIZE_BITS 19
 #define MIN_ROWS_PER_BLOCK 4
-#define LARGEST_VALUE_SHARE 128 /* of the budget */
+#define BLOCK_GROWTH_BYTES OG_MIB /* a cache that is little used takes little */
+#define LARGEST_VALUE_SHARE 128   /* of the budget */
 #define PINNED_SHARE 6
 #define NO_PAGE UINT64_MAX
 
@@ -230,9 +231,10 @@ static size_t next_growth_bytes(const og_row_cache *cache, size_t size) {
     const size_t limit = cache->pager->budget.limit_bytes;
     if (!cache->buckets.data)
         return og_min(limit / cache->budget_bytes_per_bucket, UINT32_MAX) * sizeof(bucket);
-    return og_round_up(
-        og_max(limit / BLOCKS_PER_BUDGET, MIN_ROWS_PER_BLOCK * size + sizeof(og_row_block)),
-        OG_MAPPED_REGION_BYTES);
+    const size_t usual_bytes =
+        og_min(limit / BLOCKS_PER_BUDGET, cache->blocks.count * BLOCK_GROWTH_BYTES);
+    return og_round_up(og_max(usual_bytes, MIN_ROWS_PER_BLOCK * size + sizeof(og_row_block)),
+                       OG_MAPPED_REGION_BYTES);
 }
 
 static bool make_room(og_row_cache *cache, uint64_t hash, size_t size, bool may_replace) {
