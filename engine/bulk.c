@@ -82,7 +82,10 @@ static void replace_newest(loaded_space *space, size_t removed, og_run *run) {
 static og_status merge_newest(og_bulk *bulk, loaded_space *space, size_t count) {
     og_run **runs = space->runs.data;
     og_run_merge merge;
-    og_status status = og_run_merge_open(&merge, writer_for(bulk, space), runs, count);
+    static const og_sweep sweep = {.takes_any_scrap = true};
+    og_run_writer writer = writer_for(bulk, space);
+    writer.sweep = &sweep;
+    og_status status = og_run_merge_open(&merge, writer, runs, count);
     for (size_t i = 0; i < count; i++) /* so that each file goes as soon as it is used up */
         og_run_unref(runs[i]);
     merge.thread_count = og_divide_up(og_sharing_thread_count(&bulk->db->workshop),

@@ -122,6 +122,7 @@ static og_status start_leg(og_cursor *cursor, og_target target) {
     cursor->has_large_value = false;
     og_status status = make_sources(cursor);
     og_snapshot_admit(cursor->space->db, cursor->snapshot);
+    og_row_cache_age(&cursor->space->db->caches.values);
     if (status == OG_OK)
         status = og_merger_seek(&cursor->merger, cursor->leg);
     if (cursor->merger.count > 1)

@@ -181,7 +181,7 @@ static void evict_batch(og_page_cache *cache, og_page_rank rank) {
         if (!victim)
             break;
         start_cooling(cache, frame_of_link(victim));
-        atomic_store_explicit(&cache->has_evicted, true, memory_order_relaxed);
+        atomic_fetch_add_explicit(&cache->evicted_pages, 1, memory_order_relaxed);
     }
     cache->cooling_epoch = og_epoch_advance();
 }

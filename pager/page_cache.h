@@ -53,7 +53,7 @@ typedef struct og_page_cache {
     _Atomic uint64_t next_page_id;
     _Atomic size_t held_bytes;
     _Atomic size_t rank_pages[OG_RANK_COUNT];
-    atomic_bool has_evicted;
+    _Atomic uint64_t evicted_pages; /* to make room for others */
     bool allows_huge_pages;
 } og_page_cache;
 

@@ -19,12 +19,14 @@ static og_status count_logged_bytes(og_memtable *memtable, uint32_t space_id, ui
     return status;
 }
 
-/* A failed sync of a log is fatal (D2). */
+/* To a replay, the id is a torn tail. A failed sync of a log is fatal (D2). */
 static og_status make_durable(og_db *db, const og_run_file *file) {
     og_log *log = &db->previous_log;
     const size_t bytes = og_run_file_bytes(file);
     OG_TRY(og_file_truncate(&log->file, log->end)); /* a failed append may have left bytes */
-    OG_TRY(og_file_truncate(&log->file, bytes));
+    uint8_t id[OG_VALUE_ID_BYTES];
+    og_store_u64(id, file->info.id);
+    OG_TRY(og_file_write(&log->file, id, sizeof id, bytes - sizeof id));
     pthread_mutex_lock(&db->log_mutex);
     og_status status = og_db_check_writable(db);
     if (status == OG_OK && og_file_sync(&log->file) != OG_OK)
@@ -40,8 +42,8 @@ static og_status link_log(og_db *db, uint32_t space_id, og_kept_log *kept) {
     const og_log *log = &db->previous_log;
     og_folder *folder = &db->pager.folder;
     og_run_file_info info = {.number = atomic_fetch_add(&db->workshop.next_file_number, 1),
-                             .id = log->salt,
                              .value_bytes = log->end - OG_HEADER_BYTES};
+    OG_TRY(og_random_id(&info.id));
     (void)og_run_file_info_lay_out(&info);
     og_run_file *file = NULL;
     OG_TRY(og_run_file_new(&db->pager, &info, &file));

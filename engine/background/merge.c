@@ -16,11 +16,14 @@
 /* Under sustained writes a merge is always due, so waiters are answered after so many. */
 #define PASSES_PER_ROUND 4
 
+/* A close waits for a sweep of up to so many small merges' bytes. */
+#define SMALL_SWEEP_MERGES 4
+
 typedef struct merge_job {
     og_db *db;
     uint32_t space_id;
-    og_merge_plan plan;          /* `count` follows the runs as the merge uses them up */
-    const og_value_set *emptied; /* or NULL */
+    og_merge_plan plan;    /* `count` follows the runs as the merge uses them up */
+    const og_sweep *sweep; /* or NULL */
     bool may_be_cut_short;
     bool is_cramped; /* it needs the room of the files that it uses up at once */
     og_run *const *runs;
@@ -118,7 +121,7 @@ static og_status carry_out(merge_job job, og_version *version, bool may_pause) {
                                   .is_last = job.plan.older_count == 0,
                                   .has_small_filter = job.plan.older_count == 0,
                                   .is_packed = tree->space.compression == OG_COMPRESSION_LZ4,
-                                  .emptied = job.emptied,
+                                  .sweep = job.sweep,
                                   .report = report_rows,
                                   .context = &job};
     for (uint32_t i = 0; i < job.plan.count; i++)
@@ -205,7 +208,7 @@ static bool plan_job(merge_job *job, const og_tree *tree, og_merge_terms terms) 
         return false;
     job->may_be_cut_short = job->plan.cost_bytes > terms.small_bytes ||
                             (job->plan.is_sweep && og_sweep_wanted_bytes(tree, &job->plan, terms) >
-                                                       4 * terms.small_bytes);
+                                                       SMALL_SWEEP_MERGES * terms.small_bytes);
     if (!job->may_be_cut_short || !atomic_load(&db->merger.is_stopping))
         return true;
     if (tree->run_count < OG_CROWDED_RUNS)
@@ -215,31 +218,41 @@ static bool plan_job(merge_job *job, const og_tree *tree, og_merge_terms terms) 
     return true;
 }
 
-/* Takes the reference to `version`. */
-static og_status carry_out_what_fits(merge_turn *turn, merge_job job, og_version *version) {
+/* What a merge of rows sweeps on the way must not hold up a close. */
+static og_status choose_sweep(merge_job *job, const og_tree *tree, og_merge_terms terms,
+                              og_merge_room room, og_sweep *sweep) {
+    const uint64_t most_awaited_bytes =
+        job->plan.is_sweep ? UINT64_MAX : SMALL_SWEEP_MERGES * terms.small_bytes;
+    uint64_t room_bytes = og_sweep_room_bytes(&job->plan, tree, terms.file_bytes, room),
+             moved_bytes = 0;
+    if (atomic_load(&job->db->merger.is_stopping))
+        room_bytes = og_min(room_bytes, most_awaited_bytes);
+    OG_TRY(og_sweep_choose(tree, &job->plan, terms, room_bytes, sweep, &moved_bytes));
+    job->may_be_cut_short |= moved_bytes > most_awaited_bytes;
+    job->sweep = sweep;
+    return OG_OK;
+}
+
+/* Takes the reference to `version`. */ static og_status
+carry_out_what_fits(merge_turn *turn, merge_job job, og_version *version) {
     og_db *db = job.db;
     const og_tree *tree = og_version_find(version, job.space_id);
     const uint64_t free_bytes = og_disk_survey(db, version);
     const og_merge_room room = og_merge_room_of(db, free_bytes);
     const uint32_t wanted = job.plan.count;
     bool fits = og_merge_plan_fit(&job.plan, tree, turn->terms.file_bytes, room);
-    og_value_set emptied = {0};
-    og_status status =
-        !fits ? OG_OK
-              : og_sweep_choose(tree, &job.plan, turn->terms,
-                                og_sweep_room_bytes(&job.plan, tree, turn->terms.file_bytes, room),
-                                &emptied);
-    fits &= !job.plan.is_sweep || emptied.count > 0;
+    og_sweep sweep = {0};
+    og_status status = fits ? choose_sweep(&job, tree, turn->terms, room, &sweep) : OG_OK;
+    fits &= !job.plan.is_sweep || sweep.wasteful.count > 0;
     turn->is_unfinished = !fits || job.plan.count < wanted;
     if (!turn->is_unfinished && turn->terms.goal == OG_GOAL_COMPACT && tree->values.count > 0)
         turn->is_unfinished = turn->terms.only_sweeps = true;
-    job.emptied = &emptied;
     job.is_cramped = job.plan.cost_bytes > free_bytes / 2;
     if (status == OG_OK)
         status = fits ? carry_out(job, version, true) : prune(job, version);
     else
         og_version_unref(version);
-    og_value_set_free(&emptied);
+    og_sweep_free(&sweep);
     atomic_store(&db->merge_rows, 0);
     atomic_store(&db->merge_rows_done, 0);
     return status;

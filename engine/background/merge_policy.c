@@ -26,7 +26,8 @@ static og_merge_plan plan_all(const og_tree *tree) {
     og_merge_plan plan = {
         .count = tree->run_count, .cost_bytes = tree->row_bytes, .repays_waste = true};
     for (uint32_t i = 0; i < last->file_count; i++)
-        if (last->files[i]->info.large_bytes == 0 && !is_overlapped(tree, last->files[i]))
+        if (og_large_values_are_listed(&last->files[i]->info.large) &&
+            !is_overlapped(tree, last->files[i]))
             plan.cost_bytes -= og_run_file_bytes(last->files[i]);
     return plan;
 }

@@ -29,12 +29,12 @@ uint64_t og_sweep_wanted_bytes(const og_tree *tree, const og_merge_plan *plan,
     return og_max(og_max(terms.file_bytes, tree->bytes / MOVED_SHARE), plan->cost_bytes);
 }
 
-typedef struct sweep {
+typedef struct choice {
     og_value_use *candidates;
     size_t count;
     uint64_t moved_bytes, wanted_bytes, room_bytes;
-    og_value_set *emptied;
-} sweep;
+    og_sweep *chosen;
+} choice;
 
 static int order_of(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
@@ -51,19 +51,19 @@ static int compare_live_bytes(const void *left, const void *right) {
                     ((const og_value_use *)right)->live_bytes);
 }
 
-static bool can_take(const sweep *work, const og_value_use *use) {
+static bool can_take(const choice *work, const og_value_use *use) {
     return work->moved_bytes < work->wanted_bytes &&
            work->moved_bytes + use->live_bytes <= work->room_bytes &&
-           !og_value_set_find(work->emptied, &use->file->info);
+           !og_value_set_find(&work->chosen->wasteful, &use->file->info);
 }
 
-static og_status take(sweep *work, const og_value_use *use) {
+static og_status take(choice *work, const og_value_use *use, og_value_set *set) {
     work->moved_bytes += use->live_bytes;
-    return og_value_set_add(work->emptied, use->file, use->live_bytes);
+    return og_value_set_add(set, use->file, use->live_bytes);
 }
 
 /* The emptiest first. Rows are rewritten too, so a sweep gets well below what is tolerated. */
-static og_status take_garbage(sweep *work, const og_tree *tree, const og_merge_plan *plan,
+static og_status take_garbage(choice *work, const og_tree *tree, const og_merge_plan *plan,
                               og_merge_terms terms) {
     const uint64_t tolerated = og_tree_tolerated_garbage_bytes(tree, terms.is_disk_full);
     const uint64_t goal = tolerated - og_min(tolerated, tree->row_bytes / 4);
@@ -75,14 +75,14 @@ static og_status take_garbage(sweep *work, const og_tree *tree, const og_merge_p
                                 : og_garbage_bytes(use) > (garbage > goal ? 0 : use->live_bytes);
         if (is_due && can_take(work, use)) {
             garbage -= og_min(garbage, og_garbage_bytes(use));
-            OG_TRY(take(work, use));
+            OG_TRY(take(work, use, &work->chosen->wasteful));
         }
     }
     return OG_OK;
 }
 
 /* Small files are gathered, but none before the smaller ones come to half its size. */
-static og_status take_scraps(sweep *work, uint64_t scrap_bytes) {
+static og_status take_scraps(choice *work, uint64_t scrap_bytes) {
     qsort(work->candidates, work->count, sizeof *work->candidates, compare_live_bytes);
     size_t end = 0;
     uint64_t smaller_bytes = 0;
@@ -93,12 +93,12 @@ static og_status take_scraps(sweep *work, uint64_t scrap_bytes) {
     }
     for (const og_value_use *use = work->candidates; use < work->candidates + end; use++)
         if (can_take(work, use))
-            OG_TRY(take(work, use));
+            OG_TRY(take(work, use, &work->chosen->scraps));
     return OG_OK;
 }
 
 og_status og_sweep_choose(const og_tree *tree, const og_merge_plan *plan, og_merge_terms terms,
-                          uint64_t room_bytes, og_value_set *emptied) {
+                          uint64_t room_bytes, og_sweep *chosen, uint64_t *moved_bytes) {
     og_run *const *runs = og_merge_plan_runs(plan, tree);
     og_value_set used = {0};
     og_status status = OG_OK;
@@ -108,15 +108,21 @@ og_status og_sweep_choose(const og_tree *tree, const og_merge_plan *plan, og_mer
         used.uses[i].live_bytes =
             og_value_set_find(&tree->values, &used.uses[i].file->info)->live_bytes;
 
-    sweep work = {.candidates = used.uses,
-                  .count = used.count,
-                  .wanted_bytes = og_sweep_wanted_bytes(tree, plan, terms),
-                  .room_bytes = room_bytes,
-                  .emptied = emptied};
+    choice work = {.candidates = used.uses,
+                   .count = used.count,
+                   .wanted_bytes = og_sweep_wanted_bytes(tree, plan, terms),
+                   .room_bytes = room_bytes,
+                   .chosen = chosen};
     if (status == OG_OK && work.count > 0)
         status = take_garbage(&work, tree, plan, terms);
     if (status == OG_OK && work.count > 0)
         status = take_scraps(&work, og_scrap_bytes(terms.file_bytes));
     og_value_set_free(&used);
+    *moved_bytes = work.moved_bytes;
     return status;
+}
+
+void og_sweep_free(og_sweep *sweep) {
+    og_value_set_free(&sweep->wasteful);
+    og_value_set_free(&sweep->scraps);
 }

@@ -58,6 +58,7 @@ static void deliver(const og_value_request *request, og_loan *loan) {
 void og_lookups_read_values(og_row_cache *cache, og_lookup *lookups, size_t count, og_loan *loans) {
     og_value_request requests[OG_FETCH_PAGES];
     size_t positions[OG_FETCH_PAGES], request_count = 0;
+    og_row_cache_age(cache);
     for (size_t i = 0; i < count; i++) {
         og_lookup *lookup = &lookups[i];
         if (lookup->stage != OG_STAGE_NEED_VALUE)

@@ -103,6 +103,8 @@ static og_status get(og_row_cache *cache, uint64_t page_id, og_slice key, uint64
     entry *row = find(cache, page_id, key, (uint32_t)hash);
     if (row) {
         row->is_referenced = true;
+        if (page_id == NO_PAGE)
+            og_lru_touch(&row->block->link);
         atomic_fetch_add_explicit(&cache->hits, 1, memory_order_relaxed);
         *value = og_slice_of((uint8_t *)(row + 1) + row->key_bytes, row->value_bytes);
         status = OG_OK;
@@ -178,6 +180,27 @@ bool og_row_cache_shrink(og_row_cache *cache) {
     return freed > 0;
 }
 
+void og_row_cache_age(og_row_cache *cache) {
+    const uint64_t evicted_bytes =
+        atomic_load_explicit(&cache->pager->cache.evicted_pages, memory_order_relaxed) *
+        OG_PAGE_BYTES;
+    if (evicted_bytes <= atomic_load_explicit(&cache->aged_bytes, memory_order_relaxed))
+        return;
+    pthread_mutex_lock(&cache->mutex);
+    og_lru_link *oldest = cache->blocks.oldest;
+    const bool is_idle = oldest && !atomic_load(&oldest->referenced);
+    atomic_store(&cache->aged_bytes,
+                 evicted_bytes +
+                     (oldest ? OG_CONTAINER_OF(oldest, og_row_block, link)->memory.size : OG_MIB));
+    if (oldest && !is_idle) {
+        og_lru_remove(&cache->blocks, oldest);
+        og_lru_add(&cache->blocks, oldest);
+    }
+    pthread_mutex_unlock(&cache->mutex);
+    if (is_idle)
+        (void)og_row_cache_shrink(cache);
+}
+
 void og_row_cache_destroy(og_row_cache *cache) {
     while (og_row_cache_shrink(cache)) {
     }
@@ -242,7 +265,9 @@ static bool make_room(og_row_cache *cache, uint64_t hash, size_t size, bool may_
         may_grow(cache, next_growth_bytes(cache, size)))
         grow(cache, next_growth_bytes(cache, size));
     const size_t next_bytes = next_growth_bytes(cache, size);
-    if (cache->buckets.data && may_grow(cache, next_bytes)) {
+    const og_budget *budget = &cache->pager->budget;
+    if (cache->buckets.data && may_grow(cache, next_bytes) &&
+        (may_replace || atomic_load(&budget->used_bytes) + next_bytes <= budget->limit_bytes)) {
         if (!has_room(cache->filling, size) && !cache->is_growing)
             grow(cache, next_bytes);
         return has_room(cache->filling, size);
@@ -283,7 +308,7 @@ static void offer(og_row_cache *cache, uint64_t page_id, og_slice key, uint64_t 
 
 void og_row_cache_offer(og_row_cache *cache, uint64_t page_id, og_slice key, uint64_t hash,
                         og_slice value) {
-    if (atomic_load_explicit(&cache->pager->cache.has_evicted, memory_order_relaxed) &&
+    if (atomic_load_explicit(&cache->pager->cache.evicted_pages, memory_order_relaxed) > 0 &&
         entry_bytes(key.size, value.size) <= MAX_ROW_BYTES)
         offer(cache, page_id, key, hash, value, true);
 }

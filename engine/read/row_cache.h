@@ -21,6 +21,7 @@ typedef struct og_row_cache {
     size_t budget_bytes_per_bucket;
     _Atomic size_t held_bytes;
     _Atomic uint64_t hits;
+    _Atomic uint64_t aged_bytes; /* it next ages once the page cache has evicted more than this */
     pthread_mutex_t mutex;
     og_lru blocks;
     og_row_block *filling;
@@ -56,6 +57,10 @@ void og_row_cache_offer_large(og_row_cache *cache, og_slice key, uint64_t hash, 
 
 /* Takes NULL. */
 void og_row_cache_unpin(og_row_cache *cache, og_row_block *pin);
+
+/* Lets pages win memory back from large values: for each block's worth that they have had to evict,
+ * the oldest block goes, unless it was hit. Call it after reading pages. */
+void og_row_cache_age(og_row_cache *cache);
 
 /* Gives a block back to the budget, if it has one. */
 bool og_row_cache_shrink(og_row_cache *cache);

@@ -11,7 +11,7 @@ static void describe_files(og_run *run, uint64_t *first_words, uint64_t *last_wo
         first_words[i] = og_key_word(og_run_first_key_of(run, i), run->shared.size);
         last_words[i] = og_key_word(file->info.last_key, run->shared.size);
         run->bytes += og_run_file_bytes(file);
-        run->large_bytes += file->info.large_bytes;
+        run->large_bytes += file->info.large.bytes;
         run->rows += file->info.rows;
         run->tombstones += file->info.tombstones;
     }
@@ -198,7 +198,7 @@ og_status og_run_estimate(const og_run *run, og_span span, og_estimate *sum) {
             sum->rows +=
                 (uint64_t)((high - low) * (double)(file->info.rows - file->info.tombstones));
             sum->bytes += (uint64_t)((high - low) * (double)og_run_file_bytes(file));
-            sum->large_bytes += (uint64_t)((high - low) * (double)file->info.large_bytes);
+            sum->large_bytes += (uint64_t)((high - low) * (double)file->info.large.bytes);
         }
     }
     return OG_OK;

@@ -10,7 +10,8 @@ typedef struct checker {
     og_run_file *file;
     og_region buffer;
     og_check_hooks hooks;
-    uint64_t rows, tombstones, large_bytes;
+    uint64_t rows, tombstones;
+    og_large_values large;
     og_key_copy key, previous;
 } checker;
 
@@ -74,7 +75,7 @@ static og_status check_rows(checker *check, uint32_t number, const uint8_t *byte
         OG_TRY(check_guides_find(file, row.key, hash, number));
         if (row.kind == OG_ROW_LARGE) {
             OG_TRY(check->hooks.check_value(check->hooks.context, &row));
-            check->large_bytes += og_row_value_bytes(&row);
+            og_large_values_add(&check->large, og_extent_of(&row));
             check->hooks.report(check->hooks.context, og_row_value_bytes(&row));
         }
         og_key_copy_set(&check->previous, row.key);
@@ -82,6 +83,12 @@ static og_status check_rows(checker *check, uint32_t number, const uint8_t *byte
         check->tombstones += row.kind == OG_ROW_DELETED;
     }
     return OG_OK;
+}
+
+static bool are_same(const og_large_values *a, const og_large_values *b) {
+    return a->bytes == b->bytes && a->listed_count == b->listed_count &&
+           memcmp(a->listed_ids, b->listed_ids, sizeof a->listed_ids) == 0 &&
+           memcmp(a->listed_bytes, b->listed_bytes, sizeof a->listed_bytes) == 0;
 }
 
 static og_status check_file(checker *check) {
@@ -97,7 +104,7 @@ static og_status check_file(checker *check) {
     OG_TRY(check_section(check, pages, info->data, &og_data_page_type, check_rows));
 
     if (check->rows != info->rows || check->tombstones != info->tombstones ||
-        check->large_bytes != info->large_bytes ||
+        !are_same(&check->large, &info->large) ||
         !og_key_equal(og_key_copy_get(&check->previous), info->last_key))
         return og_fail_damage(&pages->pager->folder, pages->name,
                               "its rows disagree with the manifest");

@@ -15,10 +15,24 @@ const og_page_type og_index_page_type = {OG_RANK_INDEX, og_pgm_page_is_valid};
 const og_page_type og_directory_page_type = {OG_RANK_FILTER, og_pgm_page_is_valid};
 const og_page_type og_filter_page_type = {OG_RANK_FILTER, og_filter_page_is_valid};
 
+void og_large_values_add(og_large_values *large, og_extent extent) {
+    uint32_t position = 0;
+    while (position < large->listed_count && large->listed_ids[position] != extent.file_id)
+        position++;
+    if (position == OG_MAX_LISTED_VALUE_FILES || !og_large_values_are_listed(large)) {
+        *large = (og_large_values){.bytes = large->bytes};
+    } else {
+        large->listed_count += position == large->listed_count;
+        large->listed_ids[position] = extent.file_id;
+        large->listed_bytes[position] += extent.size;
+    }
+    large->bytes += extent.size;
+}
+
 bool og_run_file_info_lay_out(og_run_file_info *info) {
     if (info->value_bytes > 0) {
-        info->page_count =
-            (uint32_t)og_divide_up(OG_HEADER_BYTES + info->value_bytes, OG_PAGE_BYTES);
+        info->page_count = (uint32_t)og_divide_up(
+            OG_HEADER_BYTES + info->value_bytes + OG_VALUE_ID_BYTES, OG_PAGE_BYTES);
         return info->value_bytes <= UINT32_MAX - OG_HEADER_BYTES;
     }
     og_packing *packing = &info->packing;
@@ -49,7 +63,12 @@ void og_run_file_info_encode(const og_run_file_info *info, og_encoder *encoder) 
     og_encode_number(encoder, info->index.count);
     og_encode_number(encoder, info->filter.count);
     og_encode_number(encoder, info->directory.count);
-    og_encode_number(encoder, info->large_bytes);
+    og_encode_number(encoder, info->large.bytes);
+    og_encode_number(encoder, info->large.listed_count);
+    for (uint32_t i = 0; i < info->large.listed_count; i++) {
+        og_encode_number(encoder, info->large.listed_ids[i]);
+        og_encode_number(encoder, info->large.listed_bytes[i]);
+    }
     og_encode_number(encoder, info->rows);
     og_encode_number(encoder, info->tombstones);
 }
@@ -61,7 +80,12 @@ void og_run_file_info_decode(og_run_file_info *info, og_decoder *decoder) {
     info->index.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->filter.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
     info->directory.count = (uint32_t)og_decode_number(decoder, UINT32_MAX);
-    info->large_bytes = og_decode_number(decoder, MAX_LARGE_BYTES);
+    info->large.bytes = og_decode_number(decoder, MAX_LARGE_BYTES);
+    info->large.listed_count = (uint32_t)og_decode_number(decoder, OG_MAX_LISTED_VALUE_FILES);
+    for (uint32_t i = 0; i < info->large.listed_count; i++) {
+        info->large.listed_ids[i] = og_decode_number(decoder, UINT64_MAX);
+        info->large.listed_bytes[i] = (uint32_t)og_decode_number(decoder, UINT32_MAX);
+    }
     info->rows = og_decode_number(decoder, info->data.count * OG_PAGE_BYTES);
     info->tombstones = og_decode_number(decoder, info->rows);
     decoder->failed |= !og_run_file_info_lay_out(info) || info->rows < info->data.count;

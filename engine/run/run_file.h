@@ -17,10 +17,28 @@
 #include "engine/rows/row.h"
 #include "index/pgm/pgm.h"
 
+#define OG_VALUE_ID_BYTES 8 /* that end a value file */
 #define OG_MIN_RUN_FILE_BYTES (5 * OG_PAGE_BYTES)
 
 extern const og_page_type og_any_page_type, og_index_page_type, og_directory_page_type,
     og_filter_page_type;
+
+#define OG_MAX_LISTED_VALUE_FILES 6
+
+/* What a file's rows have in value files. Zeroed, it is nothing. */
+typedef struct og_large_values {
+    uint64_t bytes;
+    uint32_t listed_count; /* 0 if they lie in too many files */
+    uint32_t listed_bytes[OG_MAX_LISTED_VALUE_FILES];
+    uint64_t listed_ids[OG_MAX_LISTED_VALUE_FILES];
+} og_large_values;
+
+void og_large_values_add(og_large_values *large, og_extent extent);
+
+/* Otherwise only the rows can tell which values are live, so a merge cannot adopt their file. */
+static inline bool og_large_values_are_listed(const og_large_values *large) {
+    return large->bytes == 0 || large->listed_count > 0;
+}
 
 typedef struct og_run_file_info {
     og_section data, index, filter, directory;
@@ -28,7 +46,7 @@ typedef struct og_run_file_info {
     uint32_t page_count; /* of the file */
     uint64_t number, id;
     uint64_t rows, tombstones;
-    uint64_t large_bytes; /* that its rows have in value files */
+    og_large_values large;
     uint64_t value_bytes; /* past the header of a value file, which has no sections; else 0 */
     og_slice first_key, last_key;
 } og_run_file_info;

@@ -104,6 +104,14 @@ static og_status cut_page(og_run_file_writer *writer, og_slice next) {
     return write_data_page(writer, false);
 }
 
+static bool is_swept(const og_run_file_writer *writer, const og_run_file *file) {
+    const og_sweep *sweep = writer->plan.sweep;
+    return sweep && (og_value_set_find(&sweep->wasteful, &file->info) ||
+                     og_value_set_find(&sweep->scraps, &file->info) ||
+                     (sweep->takes_any_scrap &&
+                      og_run_file_bytes(file) < og_scrap_bytes(writer->target_bytes)));
+}
+
 /* The file in which the value can stay, if any. */
 static og_status find_home(const og_run_file_writer *writer, const og_row *row, og_run_file **home,
                            og_extent *extent) {
@@ -111,8 +119,7 @@ static og_status find_home(const og_run_file_writer *writer, const og_row *row, 
     if (row->kind == OG_ROW_LARGE) {
         OG_TRY(og_value_locate(row, home));
         *extent = og_extent_of(row);
-        if ((*home)->pages.pager != writer->workshop->pager ||
-            (plan->emptied && og_value_set_find(plan->emptied, &(*home)->info)))
+        if ((*home)->pages.pager != writer->workshop->pager || is_swept(writer, *home))
             *home = NULL;
     } else if (plan->log && og_row_is_logged(row)) {
         *home = plan->log;
@@ -129,7 +136,7 @@ static og_status place_value(og_run_file_writer *writer, const og_row *row,
     OG_TRY(find_home(writer, row, &home, &extent));
     OG_TRY(home ? og_value_set_add(writer->plan.used, home, extent.size)
                 : og_value_writer_add(&writer->values, row, &extent));
-    writer->info.large_bytes += extent.size;
+    og_large_values_add(&writer->info.large, extent);
     og_extent_store(stored, extent);
     return OG_OK;
 }

@@ -7,12 +7,19 @@
 
 typedef struct og_run_file_writer og_run_file_writer;
 
-/* A large value stays in the value file where it lies, unless that is another store's or is to be
- * emptied. Any other goes to a new one. */
+/* The value files that a merge empties, by moving their live values. Zeroed, it is none. */
+typedef struct og_sweep {
+    og_value_set wasteful; /* even if their rows' files could have been adopted */
+    og_value_set scraps;   /* only as far as their rows are rewritten anyway */
+    bool takes_any_scrap;
+} og_sweep;
+
+/* A large value stays in the value file where it lies, unless that is another store's or is swept.
+ * Any other goes to a new one. */
 typedef struct og_value_plan {
-    og_value_set *used;          /* gains the files that the rows refer to */
-    const og_value_set *emptied; /* may be NULL */
-    og_run_file *log;            /* that was kept for the memtable of these rows, or NULL */
+    og_value_set *used;    /* gains the files that the rows refer to */
+    const og_sweep *sweep; /* may be NULL */
+    og_run_file *log;      /* that was kept for the memtable of these rows, or NULL */
 } og_value_plan;
 
 og_status og_run_file_writer_open(og_workshop *workshop, unsigned fingerprint_bits,

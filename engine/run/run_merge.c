@@ -68,7 +68,7 @@ static uint64_t bytes_still_hidden(const og_run_merge *merge) {
     uint64_t bytes = merge->hiding_bytes;
     for (size_t i = 0; i < merge->writer.files.count; i++) {
         const og_run_file *file = merge->writer.files.files[i];
-        bytes += og_run_file_bytes(file) + file->info.large_bytes;
+        bytes += og_run_file_bytes(file) + file->info.large.bytes;
     }
     return bytes > merge->input_bytes ? og_min(bytes - merge->input_bytes, merge->hiding_bytes) : 0;
 }

@@ -1,6 +1,5 @@
 #include "engine/run/run_writer.h"
 
-#include "engine/run/run_file_writer.h"
 #include "engine/run/run_source.h"
 #include "index/filter/filter.h"
 
@@ -31,26 +30,48 @@ static bool is_worth_adopting(const og_run_writer *writer, const og_run_file *fi
     return og_run_file_bytes(file) >= og_scrap_bytes(writer->file_bytes) &&
            og_run_writer_takes(writer, file->info.last_key) &&
            !(writer->is_last && file->info.tombstones > 0) &&
-           file->info.large_bytes == 0 && /* only its rows can tell which values are live */
            og_run_file_is_packed(file) == writer->is_packed;
+}
+
+/* `values` are those of the file's run. */
+static bool can_keep_values(const og_run_writer *writer, const og_large_values *large,
+                            const og_value_set *values) {
+    for (uint32_t i = 0; i < large->listed_count; i++) {
+        const og_value_use *use = og_value_set_find_id(values, large->listed_ids[i]);
+        if (!use ||
+            (writer->sweep && og_value_set_find(&writer->sweep->wasteful, &use->file->info)))
+            return false;
+    }
+    return og_large_values_are_listed(large);
+}
+
+static og_status adopt(og_run_writer *writer, og_run_file *file, const og_value_set *values) {
+    const og_large_values *large = &file->info.large;
+    for (uint32_t i = 0; i < large->listed_count; i++)
+        OG_TRY(og_value_set_add(&writer->values,
+                                og_value_set_find_id(values, large->listed_ids[i])->file,
+                                large->listed_bytes[i]));
+    OG_TRY(og_file_list_add(&writer->files, file));
+    return report(writer, file->info.rows);
 }
 
 static og_status write_rows(og_run_writer *writer, og_merger *merger, og_run_file_writer **output) {
     const unsigned bits =
         writer->has_small_filter ? SMALL_FINGERPRINT_BITS : LARGE_FINGERPRINT_BITS;
-    const og_value_plan plan = {&writer->values, writer->emptied, writer->kept_log};
+    const og_value_plan plan = {&writer->values, writer->sweep, writer->kept_log};
     bool is_done = false;
     for (uint64_t rows = 1;
          merger->top && !is_done && og_run_writer_takes(writer, merger->top->row.key); rows++) {
         og_run_file *entered = og_source_entered_file(merger->top);
+        const og_value_set *values = merger->top->row.values;
         bool adopted = false;
-        if (OG_UNLIKELY(entered != NULL) && is_worth_adopting(writer, entered))
+        if (OG_UNLIKELY(entered != NULL) && is_worth_adopting(writer, entered) &&
+            can_keep_values(writer, &entered->info.large, values))
             OG_TRY(og_merger_skip_if_alone(merger, entered->info.last_key, &adopted));
         if (adopted) {
             is_done = *output != NULL;
             OG_TRY(finish_file(writer, output));
-            OG_TRY(og_file_list_add(&writer->files, entered));
-            OG_TRY(report(writer, entered->info.rows));
+            OG_TRY(adopt(writer, entered, values));
             continue;
         }
 

@@ -4,7 +4,7 @@
 
 #include "engine/rows/merger.h"
 #include "engine/run/run.h"
-#include "engine/run/workshop.h"
+#include "engine/run/run_file_writer.h"
 
 /* Set the first group of fields and zero the rest. */
 typedef struct og_run_writer {
@@ -13,9 +13,9 @@ typedef struct og_run_writer {
     bool is_last;          /* nothing older lies below, so tombstones and erasures are dropped */
     bool has_small_filter; /* as befits a run that will hold most of the rows */
     bool is_packed;
-    size_t helper_count;         /* of further threads that may share a memtable's rows */
-    const og_key_copy *end;      /* rows from this key on are left to another writer; may be NULL */
-    const og_value_set *emptied; /* these two as in og_value_plan */
+    size_t helper_count;    /* of further threads that may share a memtable's rows */
+    const og_key_copy *end; /* rows from this key on are left to another writer; may be NULL */
+    const og_sweep *sweep;  /* these two as in og_value_plan */
     og_run_file *kept_log;
     /* Called now and then with the rows done since the last call. A failure ends the work. */
     og_status (*report)(void *context, uint64_t rows);

@@ -104,22 +104,24 @@ og_status og_value_stream_row(og_value_stream *stream, const og_row *row) {
 
 og_status og_value_file_describe(og_folder *folder, og_run_file_info *info) {
     og_file file;
-    uint8_t header[OG_HEADER_BYTES];
+    uint8_t header[OG_HEADER_BYTES], id[OG_VALUE_ID_BYTES];
     uint64_t size = 0;
     OG_TRY(og_file_open(&file, folder, og_file_name_of(OG_KIND_VALUES, info->number).text,
                         OG_FILE_READ));
     og_status status = og_file_size(&file, &size);
     if (status == OG_OK)
         status = og_file_read(&file, header, sizeof header, 0);
+    if (status == OG_OK)
+        status = og_file_read(&file, id, sizeof id, size - sizeof id);
     og_file_close(&file);
     OG_TRY(status);
-    info->id = og_header_id(header);
-    info->value_bytes = size - sizeof header;
+    info->id = og_load_u64(id);
+    info->value_bytes = size - sizeof header - sizeof id;
     const bool is_ours = og_header_is(header, OG_KIND_VALUES, info->id) ||
-                         og_header_is(header, OG_KIND_LOG, info->id);
-    return is_ours && og_run_file_info_lay_out(info)
+                         og_header_is(header, OG_KIND_LOG, og_header_id(header));
+    return is_ours && size % OG_PAGE_BYTES == 0 && og_run_file_info_lay_out(info)
                ? OG_OK
-               : og_fail_damage(folder, file.name, "the file has a malformed header");
+               : og_fail_damage(folder, file.name, "the file is malformed");
 }
 
 og_status og_value_file_check(og_run_file *file) {
@@ -128,13 +130,13 @@ og_status og_value_file_check(og_run_file *file) {
     og_folder *folder = &file->pages.pager->folder;
     og_run_file_info found = {.number = file->info.number};
     const uint64_t end = OG_HEADER_BYTES + file->info.value_bytes;
-    const size_t padding = og_run_file_bytes(file) - end;
+    const size_t id_at = OG_PAGE_BYTES - OG_VALUE_ID_BYTES;
+    const size_t padding = og_min(og_run_file_bytes(file) - OG_VALUE_ID_BYTES - end, id_at);
     OG_TRY(og_paged_file_check_size(&file->pages));
     OG_TRY(og_value_file_describe(folder, &found));
-    og_page_span span = span_of(file, end - 1, 1, last_page);
+    og_page_span span = span_of(file, og_run_file_bytes(file) - 1, 1, last_page);
     OG_TRY(og_page_span_read(&span));
-    return found.id == file->info.id &&
-                   memcmp(last_page + OG_PAGE_BYTES - padding, zeros, padding) == 0
+    return found.id == file->info.id && memcmp(last_page + id_at - padding, zeros, padding) == 0
                ? OG_OK
                : og_fail_damage(folder, file->pages.name, "the file disagrees with the manifest");
 }

@@ -1,9 +1,10 @@
 /* Values too large for a data page lie in value files, where merges leave them. Their rows hold an
  * extent, so a scan of keys alone never reads them.
  *
- *     | signature | 0: u32 | id: u64 | values, and perhaps other bytes | zeros, to a page's end |
+ *     | header | values, and perhaps other bytes | zeros | id: u64 |      whole pages
  *
- * A log has that layout too, so one that is mostly large values is kept as a value file. */
+ * A log that is mostly large values is kept as a value file. Its salt will not do as the id, since
+ * the copies of a store go on to write different logs with the same salt. */
 #ifndef OG_ENGINE_RUN_VALUE_FILE_H
 #define OG_ENGINE_RUN_VALUE_FILE_H
 

@@ -45,12 +45,15 @@ og_status og_value_writer_add(og_value_writer *writer, const og_row *row, og_ext
 og_status og_value_writer_finish(og_value_writer *writer, og_value_set *set) {
     if (writer->end == 0)
         return OG_OK;
-    const size_t used = writer->end % writer->buffer.size, size = og_round_up(used, OG_PAGE_BYTES);
-    memset((uint8_t *)writer->buffer.data + used, 0, size - used);
-    OG_TRY(og_file_write(&writer->file, writer->buffer.data, size, writer->end - used));
-    OG_TRY(og_file_sync(&writer->file));
     writer->info.value_bytes = writer->end - OG_HEADER_BYTES;
     (void)og_run_file_info_lay_out(&writer->info);
+    uint8_t tail[OG_PAGE_BYTES + OG_VALUE_ID_BYTES] = {0};
+    const size_t tail_bytes = writer->info.page_count * OG_PAGE_BYTES - writer->end;
+    og_store_u64(tail + tail_bytes - OG_VALUE_ID_BYTES, writer->info.id);
+    OG_TRY(append(writer, og_slice_of(tail, tail_bytes)));
+    const size_t used = writer->end % writer->buffer.size;
+    OG_TRY(og_file_write(&writer->file, writer->buffer.data, used, writer->end - used));
+    OG_TRY(og_file_sync(&writer->file));
     og_run_file *file = NULL;
     OG_TRY(og_run_file_new(writer->workshop->pager, &writer->info, &file));
     writer->info.number = 0; /* R1 now sees to it */

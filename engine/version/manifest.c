@@ -71,7 +71,9 @@ uint64_t og_manifest_bytes_bound(const og_version *version) {
         bytes += MAX_NUMBERS_BYTES + strlen(version->trees[i]->space.name);
     og_file_walk walk = {0};
     for (const og_run_file *file; (file = og_version_next_file(version, &walk));)
-        bytes += MAX_NUMBERS_BYTES + file->info.first_key.size + file->info.last_key.size +
+        bytes += MAX_NUMBERS_BYTES +
+                 file->info.large.listed_count * (size_t)(2 * OG_MAX_VARINT_BYTES) +
+                 file->info.first_key.size + file->info.last_key.size +
                  (walk.file == 1 && !og_run_file_has_values(file)
                       ? version->trees[walk.tree]->runs[walk.run]->first_key.size
                       : 0);

@@ -69,8 +69,8 @@ OG_API og_status og_compact(og_db *db);
 OG_API og_status og_refresh(og_db *db);
 
 /* Makes all commits durable and frees the handle and its spaces; no other thread may be using it.
- * While a cursor, transaction or bulk load is open it returns OG_BUSY and closes nothing. After any
- * other result the handle is gone. */
+ * While a cursor, transaction, loan or bulk load is open it returns OG_BUSY and closes nothing.
+ * After any other result the handle is gone. */
 OG_API og_status og_close(og_db *db);
 
 /* Deletes a store that no writer has open, and its folder unless other files are in it. */
@@ -302,9 +302,10 @@ typedef struct og_check_observer {
     void (*damage)(void *context, const char *message); /* once for each damaged file */
 } og_check_observer;
 
-/* Reads the manifest, its copy, the logs and every page of every run afresh from their files. It
- * verifies checksums, key order, row counts, and that the index and the filter find every key.
- * Returns OG_CORRUPT if anything is damaged. Writers go on meanwhile. `observer` may be NULL. */
+/* Reads the manifest, its copy, the logs and every page and large value of every run afresh from
+ * their files. It verifies checksums, key order, row counts, and that the index and the filter find
+ * every key. Returns OG_CORRUPT if anything is damaged. Writers go on meanwhile. `observer` may be
+ * NULL. */
 OG_API og_status og_check(og_db *db, const og_check_observer *observer);
 
 /* Keys that a salvaged store cannot vouch for: each may be missing, have an older value, or be back

@@ -179,6 +179,82 @@ static void a_store_can_take_its_own_backup_twice(void **state) {
     assert_int_equal(count_files("*.run") + count_files("*.values"), stats_of(db).files);
 }
 
+static void copies_of_a_store_go_on_to_make_value_files_of_their_own(void **state) {
+    (void)state;
+    store_close();
+    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
+    assert_int_equal(system("cp -r " STORE " twin"), 0);
+    og_db *twin = NULL;
+    assert_ok(og_open("twin", MEDIUM, &twin));
+    put_blobs(og_main_space(twin), 10, 0);
+    assert_ok(og_flush(twin));
+    assert_ok(og_close(twin));
+    store_open(MEDIUM);
+    for (uint64_t number = 10; number < 30; number++) {
+        assert_ok(og_put(space, NULL, KEY(number), blob(number, 0)));
+        if (number == 19)
+            assert_ok(og_attach(db, &(const char *){"twin"}, 1, OG_COPY_FILES, NULL, NULL));
+        if (number >= 19)
+            assert_ok(og_flush(db));
+    }
+    assert_blobs(space, NULL, 30, 0);
+    assert_ok(og_check(db, NULL));
+}
+
+/* The bytes written by a queue of small rows in which every `period`th is large. */
+static uint64_t run_queue(uint64_t period) {
+    const uint64_t before = stats_of(db).written_bytes, kept = 40000, step = 2000;
+    for (uint64_t number = 0; number < 3 * kept; number++) {
+        assert_ok(og_put(space, NULL, KEY(number),
+                         number % period == 1 ? blob(number, 0) : VALUE(number, 0)));
+        if (number % step == 0 && number > kept)
+            assert_ok(og_delete_range(space, NULL, KEY(0), KEY(number - kept)));
+        if (number % step == 0)
+            assert_ok(og_flush(db));
+    }
+    assert_ok(og_check(db, NULL));
+    const uint64_t bytes = stats_of(db).written_bytes - before;
+    assert_ok(og_delete_range(space, NULL, KEY(0), OG_END));
+    assert_ok(og_compact(db));
+    assert_int_equal(count_files("*.values"), 0);
+    return bytes;
+}
+
+static void a_rare_large_value_does_not_make_a_queue_be_rewritten(void **state) {
+    (void)state;
+    const uint64_t plain_bytes = run_queue(1);
+    assert_in_range(run_queue(2000), 0, plain_bytes / 2 * 3);
+}
+
+static void a_load_gathers_values_that_each_began_in_a_file(void **state) {
+    (void)state;
+    static const uint8_t spilled[OG_MIN_MEMORY_BYTES / 16 + 1];
+    og_bulk *bulk = begin_bulk();
+    for (uint64_t number = 0; number < 512; number++)
+        assert_ok(og_bulk_put(bulk, KEY(number), og_slice_of(spilled, sizeof spilled)));
+    assert_ok(og_bulk_commit(bulk, NULL, NULL));
+    assert_in_range(count_files("*.values"), 1, 64);
+}
+
+static void values_that_are_no_longer_read_give_their_memory_back(void **state) {
+    (void)state;
+    const uint64_t rows = 30000;
+    store_open(MEDIUM);
+    load_numbered(rows, 0);
+    put_blobs(space_named("blobs"), BLOBS, 0);
+    assert_ok(og_flush(db));
+    store_open(MEDIUM);
+    assert_blobs(space_named("blobs"), NULL, BLOBS, 0);
+    assert_in_range(stats_of(db).row_cache_bytes, 5 * OG_MIB, 8 * OG_MIB);
+    uint64_t reads = 0;
+    for (size_t round = 0; round < 4; round++) {
+        reads = stats_of(db).read_requests;
+        for (uint64_t step = 0; step < rows; step++)
+            assert_ok(og_get(space, NULL, KEY(shuffled(step, rows)), &got));
+    }
+    assert_in_range(stats_of(db).read_requests - reads, 0, rows / 100);
+}
+
 /* ---- Loans ---- */
 
 static void a_cached_value_is_lent_in_place_and_outlives_its_row(void **state) {
@@ -267,6 +343,10 @@ int main(void) {
         bare_test(snapshots_and_other_handles_outlast_the_emptying_of_their_files),
         bare_test(a_log_is_kept_for_one_space_and_copied_for_the_others),
         bare_test(a_store_can_take_its_own_backup_twice),
+        store_test(copies_of_a_store_go_on_to_make_value_files_of_their_own),
+        store_test(a_rare_large_value_does_not_make_a_queue_be_rewritten),
+        store_test(a_load_gathers_values_that_each_began_in_a_file),
+        bare_test(values_that_are_no_longer_read_give_their_memory_back),
         bare_test(a_cached_value_is_lent_in_place_and_outlives_its_row),
         store_test(loans_give_any_row_or_its_absence),
         bare_test(many_loans_leave_the_budget_to_a_writer),
