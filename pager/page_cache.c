@@ -219,12 +219,13 @@ static bool grow(og_page_cache *cache, bool overdraw) {
     else if (!og_budget_try_charge(cache->budget, bytes))
         return false;
     atomic_fetch_add(&cache->held_bytes, bytes);
-    if (position > 0 && !cache->allows_huge_pages) {
+    if (position > 0 && cache->reached_frames <= cache->chunk_frames) {
         og_region_allow_huge(cache->pages, all_frames(cache) * OG_PAGE_BYTES);
         og_region_allow_huge(cache->frames, all_frames(cache) * sizeof(og_frame));
-        cache->allows_huge_pages = true;
     }
     set_present_frames(cache, chunk, chunk->present_frames + added);
+    cache->reached_frames =
+        og_max(cache->reached_frames, position * cache->chunk_frames + chunk->present_frames);
     for (og_frame *frame = &cache->frames[position * cache->chunk_frames]; added > 0; frame++) {
         if (frame->link.tag == ABSENT) {
             make_free(cache, frame);
@@ -299,7 +300,7 @@ const uint8_t *og_page_cache_publish(og_page_cache *cache, const uint8_t *filled
 void og_page_cache_forget(og_page_cache *cache, uint64_t first_page_id, uint32_t count) {
     pthread_mutex_lock(&cache->mutex);
     /* By ids or by frames, whichever are fewer: a manifest may claim billions of pages. */
-    const size_t frame_count = all_frames(cache);
+    const size_t frame_count = cache->reached_frames;
     for (uint32_t i = 0; i < og_min(count, frame_count); i++) {
         const uint32_t slot =
             count < frame_count ? og_page_cache_locate(cache, first_page_id + i) : i + 1;
