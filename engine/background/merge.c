@@ -252,7 +252,10 @@ carry_out_what_fits(merge_turn *turn, merge_job job, og_version *version) {
         status = fits ? carry_out(job, version, true) : prune(job, version);
     else
         og_version_unref(version);
+    const bool has_swept = sweep.wasteful.count > 0;
     og_sweep_free(&sweep);
+    if (has_swept) /* the next sweep may need their room */
+        (void)og_obsolete_collect(db);
     atomic_store(&db->merge_rows, 0);
     atomic_store(&db->merge_rows_done, 0);
     return status;
