@@ -35,6 +35,7 @@ typedef struct og_disk_reserve {
     bool was_found;                        /* as the store was opened */
     uint64_t futile_version, futile_bytes; /* where a flush lacked room; under write_mutex */
     _Atomic int64_t credit_bytes;          /* that may be logged before the next look at the disk */
+    _Atomic uint64_t promised_bytes;       /* to the merge that is under way */
     atomic_bool is_full;                   /* at the last look */
 } og_disk_reserve;
 

@@ -218,7 +218,7 @@ static bool plan_job(merge_job *job, const og_tree *tree, og_merge_terms terms) 
     return true;
 }
 
-/* What a merge of rows sweeps on the way must not hold up a close. */
+/* Also claims the room for it all (F3). What a merge of rows sweeps must not hold up a close. */
 static og_status choose_sweep(merge_job *job, const og_tree *tree, og_merge_terms terms,
                               og_merge_room room, og_sweep *sweep) {
     const uint64_t most_awaited_bytes =
@@ -230,6 +230,10 @@ static og_status choose_sweep(merge_job *job, const og_tree *tree, og_merge_term
     OG_TRY(og_sweep_choose(tree, &job->plan, terms, room_bytes, sweep, &moved_bytes));
     job->may_be_cut_short |= moved_bytes > most_awaited_bytes;
     job->sweep = sweep;
+    if (!job->plan.is_join)
+        atomic_store(&job->db->reserve.promised_bytes,
+                     moved_bytes + og_merge_need_bytes(og_merge_plan_runs(&job->plan, tree),
+                                                       job->plan.count, terms.file_bytes));
     return OG_OK;
 }
 
@@ -252,6 +256,7 @@ carry_out_what_fits(merge_turn *turn, merge_job job, og_version *version) {
         status = fits ? carry_out(job, version, true) : prune(job, version);
     else
         og_version_unref(version);
+    atomic_store(&db->reserve.promised_bytes, 0);
     const bool has_swept = sweep.wasteful.count > 0;
     og_sweep_free(&sweep);
     if (has_swept) /* the next sweep may need their room */

@@ -114,10 +114,14 @@ static og_status find_room(og_db *db, const og_batch *batch) {
     const bool only_deletes = batch && !adds_rows(batch);
     if (only_deletes && db->log.end + bytes < room.bytes / 16 && room.bytes > room.floor_bytes)
         return OG_OK;
-    flush_and_merge(db, room);
-    OG_TRY(og_db_check_writable(db));
-    if (og_reserve_renew(db, bytes, &room) == OG_OK)
-        return OG_OK;
+    /* One merge may follow another, and hold room that it will give back (F3). */
+    for (uint64_t number = 0; number != version_number(db);) {
+        number = version_number(db);
+        flush_and_merge(db, room);
+        OG_TRY(og_db_check_writable(db));
+        if (og_reserve_renew(db, bytes, &room) == OG_OK)
+            return OG_OK;
+    }
     if (!only_deletes)
         return og_fail_full(&db->pager.folder);
     if (batch->totals.rows == 0 || room.bytes > room.floor_bytes + bytes)

@@ -149,11 +149,13 @@ og_status og_reserve_renew(og_db *db, size_t incoming_bytes, og_disk_room *room)
     /* Any other trouble with the reserve is no reason to refuse a commit. */
     const bool is_full = status == OG_FULL || free_bytes < incoming_bytes;
     atomic_store(&db->reserve.is_full, is_full);
-    atomic_store(&db->reserve.credit_bytes, is_full ? 0 : (int64_t)credit);
+    const bool has_room =
+        !is_full && free_bytes >= incoming_bytes + atomic_load(&db->reserve.promised_bytes);
+    atomic_store(&db->reserve.credit_bytes, has_room ? (int64_t)credit : 0);
     pthread_mutex_unlock(&db->reserve.mutex);
     *room = (og_disk_room){free_bytes + held, floor_bytes(view, incoming_bytes)};
     og_view_unref(view);
-    return is_full ? OG_FULL : OG_OK;
+    return has_room ? OG_OK : OG_FULL;
 }
 
 void og_reserve_restore(og_db *db) {

@@ -4,6 +4,8 @@
  * F1: rows are added only while the reserve is whole. Deletes, flushes and merges may borrow it.
  * F2: files and logs end at about a 64th of the room that the store could ever have, so the reserve
  *     stays a small part of that.
+ * F3: rows do not take the room that a merge has counted on. If it failed half way, its inputs
+ * could hold so much that no merge would fit again.
  */
 #ifndef OG_ENGINE_WRITE_DISK_RESERVE_H
 #define OG_ENGINE_WRITE_DISK_RESERVE_H
