@@ -3,6 +3,7 @@ ogive_layer(ogive_engine
   background/flush.c
   background/kept_log.c
   background/merge.c
+  background/merge_job.c
   background/merge_policy.c
   background/merge_room.c
   background/upkeep.c

@@ -148,8 +148,8 @@ static og_status recover_writer(recovery *work, bool is_new) {
         (void)og_db_fail_fatally(db);
     atomic_store(&db->needs_repair, true);
     (void)og_reserve_lend(db, repair, db);
-    if (!db->options.no_sync)
-        OG_TRY(og_log_hide_from(&db->lock, db->log.number, db->log.end));
+    OG_TRY(db->options.no_sync ? og_log_hide_nothing(&db->lock)
+                               : og_log_hide_from(&db->lock, db->log.number, db->log.end));
     db->has_unmarked_log = !og_log_is_empty(&db->log) && db->log.end != work->version->log.synced;
     db->recovered_log_end = db->log.end;
     db->is_flush_due = work->view->memtable_count > 1;
@@ -192,29 +192,23 @@ static og_status pin_version(recovery *work, og_version *known) {
     return OG_OK;
 }
 
-/* A file that has shrunk may have had them. */
-static bool may_end_in_laid_zeros(const og_log *log, uint64_t limit) {
-    static const uint8_t zeros[OG_RECORD_HEADER_BYTES];
-    uint8_t last[sizeof zeros];
-    return limit > 0 && limit % OG_PAGE_BYTES == 0 &&
-           (og_file_read(&log->file, last, sizeof last, limit - sizeof last) != OG_OK ||
-            memcmp(last, zeros, sizeof zeros) == 0);
-}
-
-/* A writer that crashed may have left zeros, which the next one could fill with unsynced commits
- * while they are being replayed. Damage is left for that replay to report. */
+/* A writer that crashed may have left bytes past its last record, which the next one could replace
+ * with unsynced commits while they are being replayed. Damage is left for that replay to report. */
 static og_status limit_to_settled(recovery *work) {
     const og_store_lock *lock = &work->db->lock;
-    OG_TRY(og_log_limit_to_revealed(lock, work->version->log.number, work->limits));
+    const og_log_start *start = &work->version->log;
+    bool has_writer = false;
+    OG_TRY(og_log_limit_to_revealed(lock, start->number, work->limits, &has_writer));
+    if (has_writer || (work->limits[0] <= og_max(start->synced, OG_LOG_HEADER_BYTES) &&
+                       work->limits[1] <= OG_LOG_HEADER_BYTES))
+        return OG_OK;
     og_log logs[2] = {work->logs[0], work->logs[1]};
     const og_replay verify = {.budget = &work->db->pager.budget};
-    if ((may_end_in_laid_zeros(&logs[0], work->limits[0]) ||
-         may_end_in_laid_zeros(&logs[1], work->limits[1])) &&
-        og_log_replay(&logs[0], NULL, work->limits[0], &verify) == OG_OK &&
+    if (og_log_replay(&logs[0], NULL, work->limits[0], &verify) == OG_OK &&
         og_log_replay(&logs[1], &logs[0], work->limits[1], &verify) == OG_OK)
         for (size_t i = 0; i < 2; i++)
             work->limits[i] = logs[i].end;
-    return og_log_limit_to_revealed(lock, work->version->log.number, work->limits);
+    return og_log_limit_to_revealed(lock, start->number, work->limits, &has_writer);
 }
 
 /* Fixes how much of the logs belongs with the version. OG_BUSY if the manifest changed meanwhile,

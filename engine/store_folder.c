@@ -77,7 +77,6 @@ typedef struct surveying {
     const og_version *version;
     og_file_list named;
     uint64_t newest_copy;
-    bool has_own_copy;
     og_status status;
 } surveying;
 
@@ -88,7 +87,7 @@ static bool survey_file(void *context, const char *name) {
     work->survey->has_reserve |= kind == OG_KIND_RESERVE;
     if (kind == OG_KIND_MANIFEST_COPY) {
         work->newest_copy = og_max(work->newest_copy, number);
-        work->has_own_copy |= number == work->version->number;
+        work->survey->has_own_copy |= number == work->version->number;
     }
     if (is_leftover(work->version, &work->named, kind, number))
         work->status =
@@ -105,7 +104,7 @@ og_status og_store_survey_take(og_store_survey *survey, og_folder *folder,
     og_file_list_free(&work.named);
     OG_TRY(status);
     OG_TRY(work.status);
-    if (og_manifest_was_replaced(version->number, work.has_own_copy, work.newest_copy))
+    if (og_manifest_was_replaced(version->number, survey->has_own_copy, work.newest_copy))
         return og_fail_damage(folder, OG_MANIFEST_NAME, "the file is older than its copy %s",
                               og_manifest_copy_name(work.newest_copy).text);
     return OG_OK;
@@ -181,6 +180,9 @@ static og_status dispose_of(og_db *db, const og_version *version, const char *na
 }
 
 og_status og_store_clean_up(og_db *db, const og_version *version, const og_store_survey *survey) {
+    if (!survey
+             ->has_own_copy) /* the next open must be able to tell whether a switch was finished */
+        (void)og_manifest_restore_copy(&db->pager.folder, version);
     const char *names = survey->leftovers.data;
     for (size_t at = 0; at < survey->leftovers.size; at += strlen(names + at) + 1)
         OG_TRY(dispose_of(db, version, names + at));

@@ -11,7 +11,7 @@ og_status og_store_identify(og_folder *folder);
 /* What lies beside a version's files. Start with it zeroed, and free `leftovers`. */
 typedef struct og_store_survey {
     og_buffer leftovers; /* the names of a store's files that it does not name, end to end */
-    bool has_reserve;
+    bool has_reserve, has_own_copy;
 } og_store_survey;
 
 /* OG_CORRUPT if an old manifest has been put in the place of a later one (V1). */
@@ -31,7 +31,8 @@ void og_store_mark_finished(og_folder *folder);
 og_status og_store_create(og_folder *folder, og_version *draft);
 og_status og_store_remove_files(og_folder *folder);
 
-/* Disposes of the leftovers, and keeps their numbers from being reused. */
+/* Disposes of the leftovers, keeps their numbers from being reused, and restores a missing copy of
+ * the manifest. */
 og_status og_store_clean_up(og_db *db, const og_version *version, const og_store_survey *survey);
 
 #endif

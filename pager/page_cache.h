@@ -54,8 +54,7 @@ typedef struct og_page_cache {
     _Atomic size_t held_bytes;
     _Atomic size_t rank_pages[OG_RANK_COUNT];
     _Atomic uint64_t evicted_pages; /* to make room for others */
-    bool allows_huge_pages;
-    size_t reached_frames; /* no later one has ever had memory */
+    size_t reached_frames;          /* no later one has ever had memory */
 } og_page_cache;
 
 og_status og_page_cache_init(og_page_cache *cache, og_budget *budget);

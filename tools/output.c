@@ -24,14 +24,16 @@ static int write_error;
  * once there, so that its pages serve again instead of pushing other files out. */
 static void write_behind(size_t written_bytes) {
     static size_t pending_bytes;
+    static off_t start = -1; /* what lies before is not ours to drop */
     pending_bytes += written_bytes;
     if (pending_bytes < WRITE_BEHIND_BYTES)
         return;
+    if (output_is_file()) {
+        block_bytes = FILE_BLOCK_BYTES;
+        start = start < 0 ? lseek(STDOUT_FILENO, 0, SEEK_CUR) - (off_t)pending_bytes : start;
+        (void)posix_fadvise(STDOUT_FILENO, start, 0, POSIX_FADV_DONTNEED);
+    }
     pending_bytes = 0;
-    if (!output_is_file())
-        return;
-    block_bytes = FILE_BLOCK_BYTES;
-    (void)posix_fadvise(STDOUT_FILENO, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 cli_status output_flush(void) {

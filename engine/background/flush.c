@@ -48,13 +48,12 @@ static og_status write_and_install(flush_job *job) {
     if (ends_log)
         OG_TRY(og_log_create(&job->next_log, &db->pager.folder, view->version->log.number + 2));
 
-    if (ends_log)
-        OG_TRY(og_log_keep(db, view->version, view->memtables[1], &job->runs.kept_log));
-
     const uint32_t oldest = view->memtable_count - 1;
     job->runs.helper_count = job->helper_count;
     for (uint32_t i = oldest; i > 0; i--) {
         (void)og_memtable_sort(view->memtables[i], job->helper_count);
+        if (ends_log && i == 1)
+            OG_TRY(og_log_keep(db, view->version, view->memtables[i], &job->runs.kept_log));
         OG_TRY(og_new_runs_write(&job->runs, db, view->version, view->memtables[i], i == oldest));
         og_memtable_let_go(view->memtables[i]);
     }

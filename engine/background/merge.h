@@ -1,5 +1,5 @@
-/* Carries out the merge policy. Only the merger changes or removes a space's runs; all others add
- * theirs on top. */
+/* Gives each space its turns under the merge policy. Only the merger changes or removes a space's
+ * runs; all others add theirs on top. */
 #ifndef OG_ENGINE_BACKGROUND_MERGE_H
 #define OG_ENGINE_BACKGROUND_MERGE_H
 

@@ -1,8 +1,8 @@
 /* The newest writes of all spaces, in memory. One thread writes while any number read.
  *
- * A write costs an append and a hash table entry. Key order is worked out only when a cursor or a
- * flush asks for it, as a few sorted segments. A cursor's are each much shorter than the one
- * before. */
+ * A write costs an append and a hash table entry. Key order is worked out when a cursor or a flush
+ * asks for it or a processor is idle, as a few sorted segments. A cursor's are each much shorter
+ * than the one before. */
 #ifndef OG_ENGINE_MEMTABLE_MEMTABLE_H
 #define OG_ENGINE_MEMTABLE_MEMTABLE_H
 

@@ -81,16 +81,32 @@ uint64_t og_manifest_bytes_bound(const og_version *version) {
 }
 
 /* Both are written before either is synced, so that the disk takes them together. */
-static og_status write_files(og_folder *folder, const char *const names[2], og_file files[2],
-                             const og_encoder *encoded) {
+static og_status write_files(og_folder *folder, const char *const *names, og_file *files,
+                             size_t count, const og_encoder *encoded) {
     OG_TRY(encoded->status);
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < count; i++) {
         OG_TRY(og_file_open(&files[i], folder, names[i], OG_FILE_CREATE));
-        OG_TRY(og_file_write(&files[i], encoded->bytes.data, encoded->bytes.size, 0));
-        folder->ops->start_writeback(folder->ops, files[i].fd, 0, encoded->bytes.size);
+        OG_TRY(og_file_write_through(&files[i], encoded->bytes.data, encoded->bytes.size, 0));
     }
-    OG_TRY(og_file_sync(&files[0]));
-    return og_file_sync(&files[1]);
+    for (size_t i = 0; i < count; i++)
+        OG_TRY(og_file_sync(&files[i]));
+    return OG_OK;
+}
+
+static og_status write_version(og_folder *folder, const og_version *version, bool only_copy) {
+    og_encoder encoder = {0};
+    encode_version(&encoder, version);
+    const og_file_name copy = og_manifest_copy_name(version->number);
+    const char *const names[] = {OG_NEW_MANIFEST_NAME, copy.text};
+    og_file files[2] = {0};
+    const og_status status =
+        write_files(folder, names + only_copy, files, only_copy ? 1 : 2, &encoder);
+    og_file_close(&files[0]);
+    og_file_close(&files[1]);
+    og_buffer_free(&encoder.bytes);
+    if (status != OG_OK)
+        og_manifest_abandon(folder, version);
+    return status;
 }
 
 og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
@@ -99,18 +115,11 @@ og_status og_manifest_prepare(og_folder *folder, const og_version *version) {
         return og_fail(OG_TOO_BIG,
                        "%s: the store has used up its numbers for files; dump it into a new one",
                        folder->path);
-    og_encoder encoder = {0};
-    encode_version(&encoder, version);
-    const og_file_name copy = og_manifest_copy_name(version->number);
-    og_file files[2] = {0};
-    const og_status status =
-        write_files(folder, (const char *[]){OG_NEW_MANIFEST_NAME, copy.text}, files, &encoder);
-    og_file_close(&files[0]);
-    og_file_close(&files[1]);
-    og_buffer_free(&encoder.bytes);
-    if (status != OG_OK)
-        og_manifest_abandon(folder, version);
-    return status;
+    return write_version(folder, version, false);
+}
+
+og_status og_manifest_restore_copy(og_folder *folder, const og_version *version) {
+    return write_version(folder, version, true);
 }
 
 void og_manifest_abandon(og_folder *folder, const og_version *version) {

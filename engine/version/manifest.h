@@ -43,4 +43,7 @@ og_status og_manifest_peek(og_folder *folder, uint64_t *number);
 /* OG_CORRUPT unless the copy of this number equals the manifest. */
 og_status og_manifest_check_copy(og_pager *pager, uint64_t number);
 
+/* For the current version, if its copy is missing. */
+og_status og_manifest_restore_copy(og_folder *folder, const og_version *version);
+
 #endif

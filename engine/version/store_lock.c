@@ -108,15 +108,20 @@ og_status og_log_hide_from(const og_store_lock *lock, uint64_t log_number, uint3
                         0);
 }
 
+og_status og_log_hide_nothing(const og_store_lock *lock) {
+    return og_log_hide_from(lock, OG_MAX_LOG_NUMBER + 2, 0);
+}
+
 void og_log_reveal_to(const og_store_lock *lock, uint64_t log_number, uint32_t offset) {
     (void)og_file_lock(&lock->file, OG_UNLOCKED, LOGS_AT, log_position(log_number, offset));
 }
 
 og_status og_log_limit_to_revealed(const og_store_lock *lock, uint64_t log_number,
-                                   uint64_t sizes[2]) {
+                                   uint64_t sizes[2], bool *has_writer) {
     uint64_t hidden = 0;
     const og_status status =
         lock->file.folder ? og_file_find_lock(&lock->file, LOGS_AT, 0, &hidden) : OG_NOT_FOUND;
+    *has_writer = status == OG_OK;
     if (status != OG_OK)
         return status == OG_NOT_FOUND ? OG_OK : status;
     for (uint64_t i = 0; i < 2; i++) {

@@ -44,8 +44,12 @@ bool og_manifest_is_hidden(const og_store_lock *lock);
 og_status og_log_hide_from(const og_store_lock *lock, uint64_t log_number, uint32_t offset);
 void og_log_reveal_to(const og_store_lock *lock, uint64_t log_number, uint32_t offset);
 
-/* Lowers the sizes of this log and the next to what the writer has revealed. */
+/* A writer with no_sync says so, to show readers that it has taken the logs over. */
+og_status og_log_hide_nothing(const og_store_lock *lock);
+
+/* Lowers the sizes of this log and the next to what a writer has revealed, if one has taken them
+ * over. */
 og_status og_log_limit_to_revealed(const og_store_lock *lock, uint64_t log_number,
-                                   uint64_t sizes[2]);
+                                   uint64_t sizes[2], bool *has_writer);
 
 #endif

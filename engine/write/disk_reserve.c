@@ -149,13 +149,21 @@ og_status og_reserve_renew(og_db *db, size_t incoming_bytes, og_disk_room *room)
     /* Any other trouble with the reserve is no reason to refuse a commit. */
     const bool is_full = status == OG_FULL || free_bytes < incoming_bytes;
     atomic_store(&db->reserve.is_full, is_full);
-    const bool has_room =
-        !is_full && free_bytes >= incoming_bytes + atomic_load(&db->reserve.promised_bytes);
-    atomic_store(&db->reserve.credit_bytes, has_room ? (int64_t)credit : 0);
+    const uint64_t taken_bytes = incoming_bytes + atomic_load(&db->reserve.promised_bytes);
+    const bool has_room = !is_full && free_bytes >= taken_bytes;
+    atomic_store(&db->reserve.credit_bytes,
+                 has_room ? (int64_t)og_min(credit, free_bytes - taken_bytes + 1) : 0);
     pthread_mutex_unlock(&db->reserve.mutex);
     *room = (og_disk_room){free_bytes + held, floor_bytes(view, incoming_bytes)};
     og_view_unref(view);
     return has_room ? OG_OK : OG_FULL;
+}
+
+void og_reserve_promise(og_db *db, uint64_t bytes) {
+    pthread_mutex_lock(&db->reserve.mutex);
+    atomic_store(&db->reserve.promised_bytes, bytes);
+    atomic_store(&db->reserve.credit_bytes, 0);
+    pthread_mutex_unlock(&db->reserve.mutex);
 }
 
 void og_reserve_restore(og_db *db) {

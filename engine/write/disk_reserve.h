@@ -4,8 +4,8 @@
  * F1: rows are added only while the reserve is whole. Deletes, flushes and merges may borrow it.
  * F2: files and logs end at about a 64th of the room that the store could ever have, so the reserve
  *     stays a small part of that.
- * F3: rows do not take the room that a merge has counted on. If it failed half way, its inputs
- * could hold so much that no merge would fit again.
+ * F3: logged rows do not take the room that a merge has counted on. If it failed half way, its
+ * inputs could hold so much that no merge would fit again.
  */
 #ifndef OG_ENGINE_WRITE_DISK_RESERVE_H
 #define OG_ENGINE_WRITE_DISK_RESERVE_H
@@ -44,6 +44,9 @@ uint64_t og_disk_survey(og_db *db, const og_version *version);
  * OG_FULL. og_reserve_restore() does what it can for the store as it is. */
 og_status og_reserve_renew(og_db *db, size_t incoming_bytes, og_disk_room *room);
 void og_reserve_restore(og_db *db);
+
+/* Keeps F3 for a merge that is about to begin. Promise 0 when it ends. */
+void og_reserve_promise(og_db *db, uint64_t bytes);
 
 /* Does `work` and, if the disk is too full for it, does it again with the reserve's room. */
 og_status og_reserve_lend(og_db *db, og_status (*work)(void *context), void *context);

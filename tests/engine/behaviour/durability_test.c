@@ -124,7 +124,6 @@ static void a_failed_sync_stops_writes_until_the_store_is_reopened(void **state)
     assert_text(space, NULL, "a=1 c=3");
 }
 
-/* A sync lasts until every thread with work left is inside a commit, however slow the machine. */
 static atomic_int folder_syncs;
 
 static int counted_folder_sync(const og_file_ops *ops, int folder) {
@@ -146,6 +145,15 @@ static void opening_syncs_the_folder_only_if_a_rename_may_be_unsynced(void **sta
         assert_int_equal(count_files("0*.manifest"), 1);
     }
     store_close();
+}
+
+static void a_writer_restores_a_missing_copy_of_the_manifest(void **state) {
+    (void)state;
+    put_text(space, NULL, "a=1");
+    store_close();
+    require(unlink(STORE "/000002.manifest") == 0);
+    store_open(SMALL);
+    assert_ok(og_check(db, NULL));
 }
 
 /* ---- A reader that opens a crashed store while a new writer does ---- */
@@ -171,13 +179,18 @@ static ssize_t read_beside_a_writer(const og_file_ops *ops, int fd, const struct
     return og_system_file_ops.read(ops, fd, parts, part_count, offset);
 }
 
-static void a_reader_misses_an_unsynced_commit_in_the_place_of_a_crashed_logs_zeros(void **state) {
-    (void)state;
+static void open_beside_a_writer(bool is_torn) {
     og_file_ops ops = og_system_file_ops;
     ops.read = read_beside_a_writer;
+    reads_until_writer = 0;
     for (int reads = 0; reads_until_writer <= 0; reads++) {
         child_run(commit_until_zeros_are_laid);
         assert_int_equal(largest_file("*.wal").size % OG_PAGE_BYTES, 0);
+        if (is_torn) {
+            const store_file log = largest_file("*.wal");
+            flip_bit(log.path, log.size - 2);
+            require(truncate(log.path, (off_t)log.size - 1) == 0);
+        }
         reads_until_writer = reads;
         og_db *reader = NULL;
         assert_ok(og_open_with(&ops, STORE, READER, &reader));
@@ -189,6 +202,13 @@ static void a_reader_misses_an_unsynced_commit_in_the_place_of_a_crashed_logs_ze
     }
 }
 
+static void a_reader_misses_an_unsynced_commit_in_the_place_of_what_a_crash_left(void **state) {
+    (void)state;
+    open_beside_a_writer(false);
+    open_beside_a_writer(true);
+}
+
+/* A sync lasts until every thread with work left is inside a commit, however slow the machine. */
 static void await_the_other_committers(void) {
     do
         (void)usleep(200);
@@ -233,7 +253,8 @@ int main(void) {
         bare_test(a_durable_commit_is_invisible_until_it_is_synced),
         bare_test(a_failed_sync_stops_writes_until_the_store_is_reopened),
         store_test(opening_syncs_the_folder_only_if_a_rename_may_be_unsynced),
-        bare_test(a_reader_misses_an_unsynced_commit_in_the_place_of_a_crashed_logs_zeros),
+        store_test(a_writer_restores_a_missing_copy_of_the_manifest),
+        bare_test(a_reader_misses_an_unsynced_commit_in_the_place_of_what_a_crash_left),
         bare_test(concurrent_commits_share_syncs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
