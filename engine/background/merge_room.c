@@ -12,7 +12,10 @@ bool og_merge_plan_fit(og_merge_plan *plan, const og_tree *tree, uint64_t file_b
             room.spare_bytes + (tree->values.count > 0 ? 0 : og_tree_dead_bytes(tree)))
         return true;
     og_run *const *runs = og_merge_plan_runs(plan, tree);
-    while (og_merge_need_bytes(runs, plan->count, file_bytes) > room.borrowable_bytes) {
+    /* More than two runs can do with less, so they leave room for a flush that comes meanwhile. */
+    while (
+        og_merge_need_bytes(runs, plan->count, file_bytes) >
+        (plan->count > 2 && !plan->is_sweep ? room.spare_bytes / 8 * 7 : room.borrowable_bytes)) {
         if (plan->count <= 2 || plan->is_sweep)
             return false;
         plan->count--;
