@@ -99,12 +99,15 @@ uint64_t og_tree_dead_bytes(const og_tree *tree) {
     return bytes;
 }
 
-/* On a full disk even the pages that every file has are worth saving. */
+/* On a full disk even the pages that every file has are worth saving. Merges that failed there have
+ * also lost count of what the upper runs hide, so a share of their size stands in for it. */
 static bool is_worth_its_room(const og_tree *tree, uint64_t cost_bytes, bool is_disk_full) {
     const uint64_t dead_bytes = og_tree_dead_bytes(tree);
-    return is_disk_full
-               ? dead_bytes + (tree->run_count - 1) * OG_MIN_RUN_FILE_BYTES / 2 > cost_bytes / 64
-               : dead_bytes > cost_bytes / 6;
+    if (!is_disk_full)
+        return dead_bytes > cost_bytes / 6;
+    const uint64_t upper_bytes = tree->row_bytes - tree->runs[tree->run_count - 1]->bytes;
+    return og_max(dead_bytes, upper_bytes / 4) + (tree->run_count - 1) * OG_MIN_RUN_FILE_BYTES / 2 >
+           cost_bytes / 64;
 }
 
 /* As with renting skis: merge once reads have lost as much time as the merge will take. */
